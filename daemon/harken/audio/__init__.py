@@ -1,0 +1,3 @@
+"""Sources of audio. Each gives mono float32 samples at RATE."""
+
+RATE = 16_000

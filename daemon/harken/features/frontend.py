@@ -1,0 +1,88 @@
+"""The choice of features: MFCCs through the encoder, or plain."""
+
+import functools
+import zlib
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+import harken_data
+from harken.arrays import Floats
+from harken.features import FRAME, STEP, encoder
+from harken.features.contrast import contrast, new_trackers
+from harken.features.gate import measure
+from harken.features.mfcc import BANDS, Mfcc, cosine_basis
+from harken.native.dense import multiply, pack
+
+Features = Literal["encoder", "mfcc"]
+
+WEIGHTS = harken_data.FOLDER / "encoder.npz"
+
+
+@functools.cache
+def _weights() -> encoder.Tables:
+    with np.load(WEIGHTS) as weights:
+        return encoder.tables(weights)
+
+
+@functools.cache
+def fingerprint(features: Features) -> str:
+    """Frames are comparable only if this is the same."""
+    return f"encoder-{zlib.crc32(WEIGHTS.read_bytes()):08x}" if features == "encoder" else "mfcc"
+
+
+class PlainMfcc:
+    """Liftered coefficients 1 to 16 as unit vectors, with the encoder's interface."""
+
+    dimensions = 16
+
+    def __init__(self) -> None:
+        self._to_bands = pack(cosine_basis().T)
+        self._to_cepstra = pack(cosine_basis()[:, 1:17] * np.sqrt(np.arange(1, 17, dtype=np.float32)))
+        self._trackers = new_trackers()
+
+    def push(self, cepstra: Floats) -> tuple[Floats, Floats]:
+        bands = np.empty((len(cepstra), 48), np.float32)
+        multiply(cepstra, self._to_bands, bands)
+        contrasts = np.empty((len(cepstra), BANDS, 2), np.float32)
+        contrast(bands, self._trackers, contrasts)
+        pairs = contrasts[::2] + contrasts[1::2]
+        frames = np.empty((len(pairs), self.dimensions), np.float32)
+        multiply(np.ascontiguousarray(pairs[:, :, 0]), self._to_cepstra, frames)
+        frames /= np.linalg.norm(frames, axis=1, keepdims=True) + np.float32(1e-3)
+        # Speech is whatever lifts a quarter of the bands 12 dB above their floors.
+        return frames, 4 * (np.sort(pairs[:, :, 1])[:, -BANDS // 4] - np.float32(0.5))
+
+
+class Frontend:
+    """Turns one stream's samples into frames."""
+
+    def __init__(self, features: Features) -> None:
+        self._mfcc = Mfcc()
+        self._reduce = encoder.Encoder(_weights()) if features == "encoder" else PlainMfcc()
+        self.dimensions = self._reduce.dimensions
+        self.lookahead = encoder.LOOKAHEAD if features == "encoder" else 0
+        self.speech_lookahead = encoder.SPEECH_LOOKAHEAD if features == "encoder" else 0
+
+    def push(self, steps: Floats) -> tuple[Floats, Floats]:
+        """Unit vectors, `lookahead` frames late, and logits of speech, `speech_lookahead` frames late."""
+        return self._reduce.push(self._mfcc.push(steps))
+
+
+class Heard(NamedTuple):
+    """A stretch of audio as the matcher sees it. Row n of each array describes the same 20 ms."""
+
+    frames: Floats
+    speech: Floats  # logits
+    levels: Floats  # dBFS
+
+
+def hear(samples: Floats, features: Features) -> Heard:
+    """Run a whole clip through a fresh front end."""
+    frontend, count = Frontend(features), len(samples) // FRAME
+    extra = frontend.lookahead * FRAME
+    steps = np.pad(samples, (0, extra + -(len(samples) + extra) % STEP))
+    frames, speech = frontend.push(steps)
+    levels = np.empty(len(frames), np.float32)
+    measure(steps, np.ones(2, np.float32), levels)
+    return Heard(frames[frontend.lookahead :][:count], speech[frontend.speech_lookahead :][:count], levels[:count])

@@ -1,0 +1,112 @@
+"""The VAD gate, which keeps a quiet room from costing anything.
+
+It leans toward opening: whatever it lets through is judged again, but what it holds back is lost.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+import webrtcvad
+from numpy.typing import NDArray
+
+from harken.arrays import Floats
+from harken.audio import RATE
+from harken.audio.convert import to_pcm
+from harken.features import FRAME, STEP, STEP_FRAMES
+from harken.native.jit import kernel
+from harken.native.lanes import WIDTH, fma, load, splat, total
+
+PRE_ROLL = 5  # steps
+HANGOVER = 8  # steps, at least; enough for the look-ahead and the pause after a command
+_TRUST = 3  # steps after a "speech" in which webrtcvad is not asked again
+_RISE = 2.5  # times the noise floor's power
+_SILENCE = 1e-11  # power; below the last bit of 16-bit audio
+_VAD_LEVEL = -26  # dBFS. webrtcvad is mostly a level detector, so it gets every frame at the level of normal speech.
+
+
+class Stretch(NamedTuple):
+    """Consecutive steps that the gate lets through."""
+
+    first: int  # the number of its first step in the stream
+    samples: Floats
+    levels: Floats  # dBFS for each frame
+    closes: bool  # whether the utterance ends with it
+
+
+@kernel
+def measure(samples: Floats, floors: Floats, levels: Floats) -> NDArray[np.bool_]:
+    """Write each frame's level, and say of each step whether it rises above the noise floor.
+
+    There are two floors, after two difference filters that both reject DC and hum: one for vowels, one for hiss.
+    """
+    rises = np.zeros(len(samples) // STEP, np.bool_)
+    for step in range(len(rises)):
+        low = high = splat(0.0)
+        for frame in range(step * STEP_FRAMES, (step + 1) * STEP_FRAMES):
+            sums = squares = splat(0.0)
+            origin = splat(samples[frame * FRAME])  # keeps a DC offset from swamping float32
+            for n in range(frame * FRAME + WIDTH, (frame + 1) * FRAME, WIDTH):
+                x = load(samples, (n,))
+                slow, fast = x - load(samples, (n - WIDTH,)), x - load(samples, (n - 1,))
+                low, high = fma(slow, slow, low), fma(fast, fast, high)
+                sums, squares = sums + (x - origin), fma(x - origin, x - origin, squares)
+            variance = total(squares) / (FRAME - WIDTH) - (total(sums) / (FRAME - WIDTH)) ** 2
+            levels[frame] = 10 * np.log10(max(variance, _SILENCE))
+        for band, energy in enumerate((total(low), total(high))):
+            ratio = max(energy / STEP, _SILENCE) / floors[band]
+            rises[step] |= ratio > _RISE
+            floors[band] *= ratio ** (0.04 if ratio > 1 else 0.4)
+    return rises
+
+
+class Gate:
+    def __init__(self) -> None:
+        self._vad = webrtcvad.Vad(0)
+        # From silence the floors rise to the room's noise in a few seconds, during which the gate errs on the open side.
+        self._floors = np.full(2, 1e-8, np.float32)
+        self._steps = 0
+        self._remaining = 0  # steps until it closes
+        self._held = np.zeros(0, np.float32)  # the pre-roll
+        self._held_levels = np.zeros(0, np.float32)
+        self.levels = np.zeros(0, np.float32)  # of the last push, open or not
+
+    def push(self, steps: Floats) -> list[Stretch]:
+        """Take a whole number of STEPs."""
+        levels = self.levels = np.empty(len(steps) // FRAME, np.float32)
+        stretches, begin = [], 0  # `begin` is the first step here that has not been let through
+        rises = measure(steps, self._floors, levels).tolist()
+        for step, rose in enumerate(rises):
+            if rose and self._remaining <= HANGOVER and self._is_speech(steps, levels, step):
+                if not self._remaining:
+                    self._hold(steps, levels, begin, step)
+                    if len(self._held):
+                        first = self._steps + step - len(self._held) // STEP
+                        stretches.append(Stretch(first, self._held, self._held_levels, False))
+                    self._held, self._held_levels, begin = self._held[:0], self._held_levels[:0], step
+                self._remaining = HANGOVER + _TRUST
+            elif self._remaining:
+                self._remaining -= 1
+                if not self._remaining:
+                    stretches.append(Stretch(self._steps + begin, *_cut(steps, levels, begin, step + 1), True))
+                    begin = step + 1
+        if self._remaining:
+            stretches.append(Stretch(self._steps + begin, *_cut(steps, levels, begin, len(rises)), False))
+        else:
+            self._hold(steps, levels, begin, len(rises))
+        self._steps += len(rises)
+        return stretches
+
+    def _is_speech(self, steps: Floats, levels: Floats, step: int) -> bool:
+        frame = step * STEP_FRAMES + int(levels[step * STEP_FRAMES : (step + 1) * STEP_FRAMES].argmax())
+        samples = steps[frame * FRAME : (frame + 1) * FRAME]
+        gain = np.float32(10 ** ((_VAD_LEVEL - float(levels[frame])) / 20))
+        return bool(self._vad.is_speech(to_pcm((samples - samples[0]) * gain), RATE))
+
+    def _hold(self, steps: Floats, levels: Floats, begin: int, end: int) -> None:
+        samples, levels = _cut(steps, levels, max(begin, end - PRE_ROLL), end)
+        self._held = np.concatenate((self._held, samples))[-PRE_ROLL * STEP :]
+        self._held_levels = np.concatenate((self._held_levels, levels))[-PRE_ROLL * STEP_FRAMES :]
+
+
+def _cut(steps: Floats, levels: Floats, begin: int, end: int) -> tuple[Floats, Floats]:
+    return steps[begin * STEP : end * STEP], levels[begin * STEP_FRAMES : end * STEP_FRAMES]

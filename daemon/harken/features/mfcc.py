@@ -1,0 +1,134 @@
+"""Streaming MFCCs. Eight windows go through the FFT together, one in each SIMD lane."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from harken.arrays import Floats, Ints
+from harken.audio import RATE
+from harken.features import STEP
+from harken.native.dense import aligned_zeros, multiply, pack
+from harken.native.jit import kernel
+from harken.native.lanes import WIDTH, fma, load, splat, store
+
+WINDOW = 512
+HOP = STEP // WIDTH
+BANDS = 40
+LOWEST, HIGHEST = 80.0, 7600.0  # Hz
+POWER_FLOOR = 1e-8  # about the rounding noise of 16-bit audio; it also keeps digital silence finite
+
+_HALF = WINDOW // 2
+_OVERLAP = WINDOW - HOP
+
+
+def mel_filters() -> Floats:
+    """(BANDS, bins): unit-height triangles, evenly spaced on the HTK mel scale."""
+    edges = np.geomspace(700 + LOWEST, 700 + HIGHEST, BANDS + 2) - 700
+    bins = np.fft.rfftfreq(WINDOW, 1 / RATE)
+    return np.array([np.interp(bins, edges[band : band + 3], [0, 1, 0]) for band in range(BANDS)], np.float32)
+
+
+def cosine_basis() -> Floats:
+    """(BANDS, coefficients): the orthonormal DCT-II. Its transpose turns MFCCs back into band levels."""
+    basis = np.cos(np.pi * np.outer(np.arange(BANDS) + 0.5, np.arange(BANDS)) / BANDS)
+    return np.asarray(basis / np.linalg.norm(basis, axis=0), np.float32)
+
+
+class _Plan(NamedTuple):
+    window: Floats
+    order: Ints  # the FFT's bit reversal
+    cos: Floats
+    sin: Floats
+    filters: Floats
+    spans: Ints  # (BANDS, 2): the bins where each filter is not zero
+    basis: Floats
+
+
+def _plan() -> _Plan:
+    angle = 2 * np.pi * np.arange(WINDOW) / WINDOW
+    bits = _HALF.bit_length() - 1
+    filters = mel_filters()
+    return _Plan(
+        window=(0.5 - 0.5 * np.cos(angle)).astype(np.float32),
+        order=np.array([int(f"{n:0{bits}b}"[::-1], 2) for n in range(_HALF)]),
+        cos=np.cos(angle).astype(np.float32),
+        sin=-np.sin(angle).astype(np.float32),
+        filters=filters,
+        spans=np.array([np.flatnonzero(row)[[0, -1]] + [0, 1] for row in filters]),
+        basis=pack(cosine_basis()),
+    )
+
+
+_PLAN = tuple(_plan())  # numba recognises a plain tuple much faster than a named one
+
+
+@kernel
+def _fft(real: Floats, imaginary: Floats, cos: Floats, sin: Floats) -> None:
+    """In place, radix 2, on input in bit-reversed order."""
+    half = 1
+    while half < _HALF:
+        for k in range(half):
+            c, s = splat(cos[k * _HALF // half]), splat(sin[k * _HALF // half])
+            for a in range(k, _HALF, 2 * half):
+                br, bi = load(real, (a + half, 0)), load(imaginary, (a + half, 0))
+                tr, ti = br * c - bi * s, fma(br, s, bi * c)
+                ar, ai = load(real, (a, 0)), load(imaginary, (a, 0))
+                store(real, (a, 0), ar + tr)
+                store(imaginary, (a, 0), ai + ti)
+                store(real, (a + half, 0), ar - tr)
+                store(imaginary, (a + half, 0), ai - ti)
+        half *= 2
+
+
+@kernel
+def _transform(samples: Floats, recent: Floats, work: Floats, tables: tuple, out: Floats) -> None:  # type: ignore[type-arg]
+    window, order, cos, sin, filters, spans, basis = tables
+    real, imaginary, power = work[0], work[1], work[2]
+    bands = np.empty((WIDTH, BANDS), np.float32)
+    cepstra = np.empty((WIDTH, basis.shape[0] * basis.shape[2]), np.float32)
+    for step in range(len(samples) // STEP):
+        for n in range(0, _OVERLAP, WIDTH):
+            store(recent, (n,), load(recent, (STEP + n,)))
+        for n in range(0, STEP, WIDTH):
+            store(recent, (_OVERLAP + n,), load(samples, (step * STEP + n,)))
+        # A real signal goes through an FFT of half the size, with its odd samples as the imaginary part.
+        for n in range(_HALF):
+            row = np.uint64(order[n])
+            for lane in range(WIDTH):
+                real[row, lane] = recent[lane * HOP + 2 * n] * window[2 * n]
+                imaginary[row, lane] = recent[lane * HOP + 2 * n + 1] * window[2 * n + 1]
+        _fft(real, imaginary, cos, sin)
+        for k in range(1, _HALF):
+            ar, ai = load(real, (k, 0)), load(imaginary, (k, 0))
+            br, bi = load(real, (_HALF - k, 0)), load(imaginary, (_HALF - k, 0))
+            c, s = splat(cos[k]), splat(sin[k])
+            xr = ar + br + (ai + bi) * c - (br - ar) * s
+            xi = ai - bi + (ai + bi) * s + (br - ar) * c
+            store(power, (k, 0), fma(xr, xr, xi * xi) * splat(0.25))
+        for band in range(BANDS):
+            energy = splat(0.0)
+            for k in range(spans[band, 0], spans[band, 1]):
+                energy = fma(splat(filters[band, k]), load(power, (k, 0)), energy)
+            store(power, (0, 0), energy)  # no filter reads bin 0
+            for lane in range(WIDTH):
+                bands[lane, band] = np.float32(10 / np.log(10)) * np.log(max(power[0, lane], np.float32(POWER_FLOOR)))
+        multiply(bands, basis, cepstra)
+        for lane in range(WIDTH):
+            for n in range(0, BANDS, WIDTH):
+                store(out, (step * WIDTH + lane, n), load(cepstra, (lane, n)))
+
+
+class Mfcc:
+    """Row n is the window that ends at sample (n + 1) * HOP, with zeros before the stream's start."""
+
+    def __init__(self) -> None:
+        self._recent = np.zeros(_OVERLAP + STEP, np.float32)
+        self._work = aligned_zeros(3, _HALF, WIDTH)
+
+    def push(self, steps: Floats) -> Floats:
+        """Turn a whole number of STEPs of samples into (samples / HOP, BANDS)."""
+        if len(steps) % STEP:
+            raise ValueError(f"expected a multiple of {STEP} samples, got {len(steps)}")
+        out = np.empty((len(steps) // HOP, BANDS), np.float32)
+        _transform(steps, self._recent, self._work, _PLAN, out)
+        return out

@@ -1,0 +1,1 @@
+"""The stages that turn folders of audio into the shipped encoder and its calibration data."""
