@@ -1,0 +1,57 @@
+"""Tables, progress bars and messages, in which a user's text is never taken for markup."""
+
+import functools
+import sys
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from rich.console import Console
+
+
+def printable(text: object) -> str:
+    """One line, without the control characters that would drive a terminal."""
+    return "".join(c if " " <= c < "\x7f" or "\xa0" <= c < "\ud800" or c > "\udfff" else ascii(c)[1:-1] for c in str(text))
+
+
+def tell(message: str) -> None:
+    """Say something that is not the command's result."""
+    print(printable(message), file=sys.stderr, flush=True)
+
+
+@functools.cache
+def console(*, stderr: bool = False) -> "Console":
+    from rich.console import Console
+
+    wide = None if (sys.stderr if stderr else sys.stdout).isatty() else 200  # a pipe gets whole lines
+    return Console(stderr=stderr, markup=False, emoji=False, highlight=False, width=wide)
+
+
+def table(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    from rich import box
+    from rich.table import Column, Table
+
+    out = Table(*(Column(printable(name), overflow="fold") for name in columns), box=box.SIMPLE_HEAD, show_edge=False)
+    for row in rows:
+        out.add_row(*map(printable, row))
+    console().print(out)
+
+
+@contextmanager
+def progress() -> Iterator[Callable[[str, int, int], None]]:
+    """Gives `report(what, done, total)`: a bar on a terminal, and a line for each stage elsewhere."""
+    from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn
+
+    screen, stages = console(stderr=True), set()
+    columns = TextColumn("{task.description}", markup=False), BarColumn(), MofNCompleteColumn()
+    with Progress(*columns, console=screen, transient=True, disable=not screen.is_terminal, redirect_stdout=False) as bar:
+        task = bar.add_task("", total=None)
+
+        def report(what: str, done: int, total: int) -> None:
+            bar.update(task, description=printable(what), completed=done, total=total)
+            if not screen.is_terminal and what not in stages:
+                stages.add(what)
+                tell(f"{what} ({total})")
+
+        yield report

@@ -1,0 +1,1 @@
+"""Measuring a set-up: cross-validation of clips, scoring of streams, and plots."""
