@@ -35,7 +35,9 @@ class Mixer:
         real = [read(path) for folder in rooms for path in audio_files(folder)]
         self._rooms = [self._room(real) for _ in range(600)]
         self._noises = [[acoustics.unit(read(path)) for path in audio_files(folder)] for folder in noises]
-        self._made_up = [make(self.rng, SIZE) for make in (acoustics.steady_noise, acoustics.clatter) for _ in range(400)]
+        self._made_up = [
+            make(self.rng, SIZE) for make in (acoustics.steady_noise, acoustics.clatter) for _ in range(400)
+        ]
         self._made_up += [self._music() for _ in range(100)]
 
     def _room(self, real: list[Floats]) -> NDArray[np.complex64]:

@@ -44,7 +44,9 @@ def stream_file(path: str | Path) -> Iterator[Floats]:
     except HarkenError as error:
         raise HarkenError(f"{path}: {error}") from None
     except (av.FFmpegError, ValueError):
-        raise HarkenError(f"{path}: not audio, or damaged or cut short: use a whole WAV, FLAC, Ogg, MP3 or m4a") from None
+        raise HarkenError(
+            f"{path}: not audio, or damaged or cut short: use a whole WAV, FLAC, Ogg, MP3 or m4a"
+        ) from None
     except OSError as error:
         raise HarkenError(f"{path}: {error.strerror}: check the path") from None
 

@@ -12,7 +12,9 @@ if TYPE_CHECKING:
 
 def printable(text: object) -> str:
     """One line, without the control characters that would drive a terminal."""
-    return "".join(c if " " <= c < "\x7f" or "\xa0" <= c < "\ud800" or c > "\udfff" else ascii(c)[1:-1] for c in str(text))
+    return "".join(
+        c if " " <= c < "\x7f" or "\xa0" <= c < "\ud800" or c > "\udfff" else ascii(c)[1:-1] for c in str(text)
+    )
 
 
 def tell(message: str) -> None:
@@ -45,7 +47,9 @@ def progress() -> Iterator[Callable[[str, int, int], None]]:
 
     screen, stages = console(stderr=True), set()
     columns = TextColumn("{task.description}", markup=False), BarColumn(), MofNCompleteColumn()
-    with Progress(*columns, console=screen, transient=True, disable=not screen.is_terminal, redirect_stdout=False) as bar:
+    with Progress(
+        *columns, console=screen, transient=True, disable=not screen.is_terminal, redirect_stdout=False
+    ) as bar:
         task = bar.add_task("", total=None)
 
         def report(what: str, done: int, total: int) -> None:

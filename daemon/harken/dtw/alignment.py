@@ -28,7 +28,9 @@ def align(template: Floats, frames: Floats, to_end: bool) -> tuple[float, Ints]:
             for c in range(0, template.shape[1], WIDTH):
                 products = fma(load(template, (j - 2, c)), load(frames, (t - 2, c)), products)
             costs[j, t] = np.float32(1) - total(products)
-            cells[j, t] = costs[j, t] + min(cells[j - 1, t - 1], cells[j - 1, t - 2], cells[j - 2, t - 1] + costs[j - 1, t])
+            cells[j, t] = costs[j, t] + min(
+                cells[j - 1, t - 1], cells[j - 1, t - 2], cells[j - 2, t - 1] + costs[j - 1, t]
+            )
     j, t = length + 1, count + 1
     if not to_end:
         for other in range(2, count + 2):

@@ -2,19 +2,17 @@
 
 import functools
 import zlib
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 import harken_data
 from harken.arrays import Floats
-from harken.features import FRAME, STEP, encoder
+from harken.features import FRAME, STEP, Features, encoder
 from harken.features.contrast import contrast, new_trackers
 from harken.features.gate import measure
 from harken.features.mfcc import BANDS, Mfcc, cosine_basis
 from harken.native.dense import multiply, pack
-
-Features = Literal["encoder", "mfcc"]
 
 WEIGHTS = harken_data.FOLDER / "encoder.npz"
 
@@ -67,6 +65,10 @@ class Frontend:
     def push(self, steps: Floats) -> tuple[Floats, Floats]:
         """Unit vectors, `lookahead` frames late, and logits of speech, `speech_lookahead` frames late."""
         return self._reduce.push(self._mfcc.push(steps))
+
+
+def dimensions(features: Features) -> int:
+    return Frontend(features).dimensions
 
 
 class Heard(NamedTuple):

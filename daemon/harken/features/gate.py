@@ -21,7 +21,7 @@ HANGOVER = 8  # steps, at least; enough for the look-ahead and the pause after a
 _TRUST = 3  # steps after a "speech" in which webrtcvad is not asked again
 _RISE = 2.5  # times the noise floor's power
 _SILENCE = 1e-11  # power; below the last bit of 16-bit audio
-_VAD_LEVEL = -26  # dBFS. webrtcvad is mostly a level detector, so it gets every frame at the level of normal speech.
+_VAD_LEVEL = -30  # dBFS. webrtcvad is mostly a level detector, so it gets every frame at the level of normal speech.
 
 
 class Stretch(NamedTuple):
@@ -38,21 +38,20 @@ def measure(samples: Floats, floors: Floats, levels: Floats) -> NDArray[np.bool_
     """Write each frame's level, and say of each step whether it rises above the noise floor.
 
     There are two floors, after two difference filters that both reject DC and hum: one for vowels, one for hiss.
+    Their sum weights the level roughly as the ear does, and reads a 1 kHz tone at its true level.
     """
     rises = np.zeros(len(samples) // STEP, np.bool_)
     for step in range(len(rises)):
-        low = high = splat(0.0)
+        low = high = 0.0
         for frame in range(step * STEP_FRAMES, (step + 1) * STEP_FRAMES):
-            sums = squares = splat(0.0)
-            origin = splat(samples[frame * FRAME])  # keeps a DC offset from swamping float32
+            vowels = hiss = splat(0.0)
             for n in range(frame * FRAME + WIDTH, (frame + 1) * FRAME, WIDTH):
                 x = load(samples, (n,))
-                slow, fast = x - load(samples, (n - WIDTH,)), x - load(samples, (n - 1,))
-                low, high = fma(slow, slow, low), fma(fast, fast, high)
-                sums, squares = sums + (x - origin), fma(x - origin, x - origin, squares)
-            variance = total(squares) / (FRAME - WIDTH) - (total(sums) / (FRAME - WIDTH)) ** 2
-            levels[frame] = 10 * np.log10(max(variance, _SILENCE))
-        for band, energy in enumerate((total(low), total(high))):
+                slow, fast = x - load(samples, (n - 5,)), x - load(samples, (n - 1,))
+                vowels, hiss = fma(slow, slow, vowels), fma(fast, fast, hiss)
+            low, high = low + total(vowels), high + total(hiss)
+            levels[frame] = 10 * np.log10(max(total(vowels + hiss) / (2.92 * (FRAME - WIDTH)), _SILENCE))
+        for band, energy in enumerate((low, high)):
             ratio = max(energy / STEP, _SILENCE) / floors[band]
             rises[step] |= ratio > _RISE
             floors[band] *= ratio ** (0.04 if ratio > 1 else 0.4)
@@ -100,7 +99,7 @@ class Gate:
         frame = step * STEP_FRAMES + int(levels[step * STEP_FRAMES : (step + 1) * STEP_FRAMES].argmax())
         samples = steps[frame * FRAME : (frame + 1) * FRAME]
         gain = np.float32(10 ** ((_VAD_LEVEL - float(levels[frame])) / 20))
-        return bool(self._vad.is_speech(to_pcm((samples - samples[0]) * gain), RATE))
+        return bool(self._vad.is_speech(to_pcm((samples - samples.sum() / FRAME) * gain), RATE))
 
     def _hold(self, steps: Floats, levels: Floats, begin: int, end: int) -> None:
         samples, levels = _cut(steps, levels, max(begin, end - PRE_ROLL), end)

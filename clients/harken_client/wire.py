@@ -1,0 +1,84 @@
+"""The wire format, which docs/wire-format.md specifies. The daemon imports it from here."""
+
+import dataclasses
+from dataclasses import dataclass
+from typing import ClassVar
+
+import msgpack
+
+VERSION = 1
+DEFAULT_ENDPOINT = "tcp://127.0.0.1:5577"
+END = b"\0"  # ends each part of a topic, so that a subscription to "light" does not also get "light off"
+
+
+class WireError(ValueError):
+    """The frames are not a message that this version can read."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Message:
+    type: ClassVar[str]
+    daemon: str  # its name, such as the room's
+    run: str  # new each time that the daemon starts
+    sequence: int  # counts this run's messages of this type, from 1
+    time: float  # Unix time of sending
+
+
+@dataclass(frozen=True, kw_only=True)
+class Detection(Message):
+    type = "detection"
+    source: str
+    label: str
+    kind: str
+    start: float  # seconds of audio since the source began
+    end: float
+    confidence: float
+    distance: float
+    level: float  # dBFS
+
+
+@dataclass(frozen=True, kw_only=True)
+class Utterance(Message):
+    type = "utterance"
+    source: str
+    start: float
+    end: float
+    level: float
+
+
+@dataclass(frozen=True, kw_only=True)
+class Status(Message):
+    type = "status"
+    source: str
+    state: str
+    detail: str
+    labels: list[str]
+    level: float
+    seconds: float  # of audio so far
+    dropped: float  # seconds of audio that were lost
+
+
+_TYPES = {kind.type: kind for kind in (Detection, Utterance, Status)}
+
+
+def topic(*parts: str) -> bytes:
+    """`topic("detection")` matches every detection, and `topic("detection", label)` those of one label."""
+    return b"".join(part.encode() + END for part in parts)
+
+
+def encode(message: Message) -> list[bytes]:
+    parts = (message.type, message.label) if isinstance(message, Detection) else (message.type,)
+    return [topic(*parts), msgpack.packb({"version": VERSION, "type": message.type, **vars(message)})]
+
+
+def decode(frames: list[bytes]) -> Message | None:
+    """Returns None for a type that a later daemon added. Fields that it added are ignored too."""
+    try:
+        _, body = frames
+        fields = msgpack.unpackb(body)
+        version, kind = fields["version"], _TYPES.get(fields["type"])
+        if version == VERSION:
+            return kind(**{field.name: fields[field.name] for field in dataclasses.fields(kind)}) if kind else None
+    except (ValueError, KeyError, TypeError) as error:
+        raise WireError("that is not a Harken message: check the endpoint") from error
+    raise WireError(f"the daemon speaks wire format {version!r} and this client {VERSION}: upgrade the older one")

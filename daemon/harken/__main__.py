@@ -1,0 +1,5 @@
+"""`python -m harken`."""
+
+from harken.cli.main import main
+
+main()

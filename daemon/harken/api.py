@@ -1,0 +1,34 @@
+"""The few calls that most programs need. docs/python.md describes them."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from harken.audio.files import stream_file
+from harken.detection.detector import Detector
+from harken.detection.events import Detection
+from harken.detection.vocabulary import Vocabulary
+from harken.enrolment.editing import editing, up_to_date
+from harken.enrolment.importing import Imported, add_files, labelled_files
+from harken.model.catalogue import DEFAULT_SENSITIVITY
+
+
+def enroll(folder: str | Path, model: str | Path) -> Imported:
+    """Add a folder with one folder of takes for each label to a model, which is created if need be."""
+    files = labelled_files(Path(folder))
+    with editing(Path(model), create=True) as contents:
+        return add_files(contents, files)
+
+
+def load(model: str | Path) -> Vocabulary:
+    """A model that another release wrote is rebuilt from its recordings first."""
+    return Vocabulary(up_to_date(Path(model)))
+
+
+def detect(
+    vocabulary: Vocabulary, file: str | Path, *, sensitivity: float = DEFAULT_SENSITIVITY
+) -> Iterator[Detection]:
+    """The detections in an audio file of any length, as they are found."""
+    detector = Detector(vocabulary, sensitivity=sensitivity)
+    for block in stream_file(file):
+        yield from (event for event in detector.push(block) if isinstance(event, Detection))
+    yield from (event for event in detector.flush() if isinstance(event, Detection))

@@ -1,0 +1,36 @@
+"""`harken detect`."""
+
+import json
+from typing import Annotated
+
+import typer
+
+from harken.cli import options
+from harken.cli.display import printable, tell
+from harken.errors import HarkenError
+
+
+def detect(
+    files: Annotated[list[str], typer.Argument(metavar="FILE...", help="WAV, FLAC, Ogg, MP3 or m4a, of any length.")],
+    model: options.Model = options.DEFAULT_MODEL,
+    as_json: options.Json = False,
+    sensitivity: options.Sensitivity = 0.5,
+) -> None:
+    """Find a model's commands in audio files.
+
+    Example: harken detect --json evening.wav
+    """
+    import harken
+
+    vocabulary, failed = harken.load(model), False
+    for file in files:
+        try:
+            for found in harken.detect(vocabulary, file, sensitivity=sensitivity):
+                line = (
+                    f"{file}  {found.start:.2f}-{found.end:.2f} s  {found.label}  (confidence {found.confidence:.2f})"
+                )
+                print(json.dumps({"source": file, **vars(found)}) if as_json else printable(line), flush=True)
+        except HarkenError as error:  # the other files are still searched
+            tell(f"harken: {error}")
+            failed = True
+    raise typer.Exit(failed)

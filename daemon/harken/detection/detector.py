@@ -1,0 +1,143 @@
+"""The whole line from samples to events. It has no threads, sockets, files or clock."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from harken.arrays import Floats
+from harken.audio import RATE
+from harken.audio.convert import Converter
+from harken.detection.confidence import confidence
+from harken.detection.events import Detection, Event, NearMiss, Utterance
+from harken.detection.history import MOST_AT_ONCE, History
+from harken.detection.spotter import Decision, Spotter
+from harken.detection.verifier import verify
+from harken.detection.vocabulary import Vocabulary
+from harken.features import FRAME, FRAME_RATE, STEP, STEP_FRAMES
+from harken.features.frontend import Frontend
+from harken.features.gate import HANGOVER, Gate, Stretch
+from harken.model.catalogue import DEFAULT_SENSITIVITY, checked_sensitivity
+from harken.native.jit import kernel
+
+_LONGEST_UTTERANCE = 30 * FRAME_RATE  # endless speech is reported in pieces of this many frames
+_LOUDEST = np.float32(1e5)
+
+
+@kernel
+def _copy_finite(samples: Floats, out: Floats) -> None:
+    """One NaN or infinity would stay in the noise floors for ever."""
+    for n in range(len(samples)):
+        out[n] = samples[n] if abs(samples[n]) < _LOUDEST else np.float32(0)
+
+
+class Detector:
+    """Finds a vocabulary's commands in one stream. Its events do not depend on how the stream is cut into blocks."""
+
+    def __init__(
+        self, vocabulary: Vocabulary, *, rate: float = RATE, channels: int = 1, sensitivity: float = DEFAULT_SENSITIVITY
+    ) -> None:
+        self._rate, self._channels = rate, channels
+        self.vocabulary, self.sensitivity = vocabulary, checked_sensitivity(sensitivity)
+        self.level = -110.0  # dBFS, of the latest 20 ms
+        self._buffer = np.zeros(MOST_AT_ONCE * FRAME, np.float32)
+        self._origin = self._taken = 0  # samples before the last restart, and since
+        self._restart()
+
+    @property
+    def seconds(self) -> float:
+        """The stream's time: all the audio that was pushed or skipped."""
+        return (self._origin + self._taken) / RATE
+
+    def push(self, block: ArrayLike) -> list[Event]:
+        """Take float samples from -1 to 1, or int16, shaped (samples,) or (samples, channels)."""
+        samples = np.asarray(block)
+        samples = (
+            samples * np.float32(1 / 32768) if samples.dtype == np.int16 else samples.astype(np.float32, copy=False)
+        )
+        if samples.shape[1:] != (self._channels,) and samples.ndim != 1:
+            raise ValueError(f"expected (samples, {self._channels}), got {samples.shape}")
+        return self._take(self._converter.push(samples.reshape(-1, self._channels)))
+
+    def flush(self) -> list[Event]:
+        """End the stream, and decide what is still open as if silence followed. Another stream may be pushed after."""
+        events = self._take(self._converter.push(np.zeros((0, self._channels), np.float32), last=True))
+        taken, self._end = self._taken, self.seconds
+        events += self._take(np.zeros(2 * HANGOVER * STEP, np.float32))
+        self._taken = taken
+        self._restart()
+        return events
+
+    def skip(self, seconds: float = 0.0) -> None:
+        """Audio was lost or left out. Nothing that was half heard fires later, and times stay those of the stream."""
+        self._taken += round(seconds * RATE)
+        self._restart()
+
+    def use(self, vocabulary: Vocabulary | None = None, *, sensitivity: float | None = None) -> None:
+        """Change the model or the overall sensitivity, without losing audio."""
+        features = self.vocabulary.features
+        self.sensitivity = self.sensitivity if sensitivity is None else checked_sensitivity(sensitivity)
+        self.vocabulary = vocabulary or self.vocabulary
+        if self.vocabulary.features == features:
+            self._spotter.use(self.vocabulary, self.sensitivity)
+        else:
+            self._restart()
+
+    def warm_up(self) -> None:
+        """Load or compile every kernel now, so that the first command does not wait for that."""
+        spare = Detector(self.vocabulary)
+        spare.push(np.sin(np.arange(4 * STEP, dtype=np.float32) ** 2))
+        frames, _ = spare._frontend.push(np.zeros(STEP, np.float32))
+        verify(frames, frames, frames)
+
+    def _restart(self) -> None:
+        self._origin, self._taken, self._end = self._origin + self._taken, 0, np.inf
+        self._converter = Converter(self._rate, self._channels)
+        self._gate = Gate()
+        frontend = self._frontend = Frontend(self.vocabulary.features)
+        self._history = History(frontend.dimensions, frontend.lookahead, frontend.speech_lookahead)
+        self._spotter = Spotter(self.vocabulary, self._history, self.sensitivity)
+        self._shift = 0  # from the number of one of this utterance's frames in the history to that in the stream
+        self._utterance: tuple[int, float] | None = None  # its first frame in the stream, and its level so far
+
+    def _take(self, samples: Floats) -> list[Event]:
+        events: list[Event] = []
+        while len(samples):
+            held = self._taken % STEP
+            count = min(len(samples), len(self._buffer) - held)
+            _copy_finite(np.ascontiguousarray(samples[:count]), self._buffer[held:])
+            samples, self._taken = samples[count:], self._taken + count
+            if whole := (held + count) // STEP * STEP:
+                for stretch in self._gate.push(self._buffer[:whole]):
+                    events += self._listen(stretch)
+                self.level = float(self._gate.levels[-1])
+                self._buffer[: held + count - whole] = self._buffer[whole : held + count]
+        return events
+
+    def _listen(self, stretch: Stretch) -> list[Event]:
+        first, levels = stretch.first * STEP_FRAMES, stretch.levels
+        start, loudest = self._utterance or (first, -np.inf)
+        if first + len(levels) > start + _LONGEST_UTTERANCE:
+            cut = start + _LONGEST_UTTERANCE - first
+            before = Stretch(stretch.first, stretch.samples[: cut * FRAME], levels[:cut], False)
+            after = Stretch(
+                stretch.first + cut // STEP_FRAMES, stretch.samples[cut * FRAME :], levels[cut:], stretch.closes
+            )
+            return self._listen(before) + self._listen(after)
+        self._shift = first - self._history.now - self._frontend.lookahead
+        decisions = self._spotter.push(*self._frontend.push(stretch.samples), levels)
+        if stretch.closes:
+            decisions += self._spotter.end_utterance()
+        events: list[Event] = [self._event(decision) for decision in decisions]
+        self._utterance = start, (loudest := max(loudest, *levels.tolist()))
+        if stretch.closes or first + len(levels) == start + _LONGEST_UTTERANCE:
+            events.append(Utterance(self._time(start), self._time(first + len(levels)), round(loudest, 1)))
+            self._utterance = None
+        return events
+
+    def _event(self, decision: Decision) -> Event:
+        c = decision.candidate
+        times = self._time(c.start + self._shift), self._time(c.stop + self._shift)
+        figures = round(confidence(c.evidence), 4), round(c.distance, 4), round(decision.level, 1)
+        return (Detection if c.fires else NearMiss)(c.entry.label, "command", *times, *figures)
+
+    def _time(self, frame: int) -> float:
+        return round(min((self._origin + max(frame, 0) * FRAME) / RATE, self._end), 4)

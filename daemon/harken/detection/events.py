@@ -1,0 +1,34 @@
+"""What the detector reports. Times are seconds of audio since its first sample, and levels are dBFS."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Match:
+    label: str
+    kind: str  # "command" or "sound"
+    start: float
+    end: float
+    confidence: float
+    distance: float
+    level: float
+
+
+class Detection(Match):
+    """An enrolled class was heard."""
+
+
+class NearMiss(Match):
+    """A match that a somewhat higher sensitivity would have made a detection."""
+
+
+@dataclass(frozen=True)
+class Utterance:
+    """A stretch that the VAD gate let through, whether or not it held a command."""
+
+    start: float
+    end: float
+    level: float
+
+
+Event = Detection | NearMiss | Utterance

@@ -1,0 +1,134 @@
+"""From DTW matches to one decision for each thing that was said."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from harken.arrays import Floats
+from harken.detection.confidence import least_evidence
+from harken.detection.history import PAUSE_AFTER, History
+from harken.detection.verifier import verify
+from harken.detection.vocabulary import Entry, Vocabulary
+from harken.dtw import FAR
+from harken.dtw.subsequence import Search
+from harken.features import STEP_FRAMES
+
+_WAIT = 8  # frames after a match in which a better one can still replace it
+_NEAR = 2.5  # evidence below the threshold that still makes a near miss
+_TOUCH = 6  # frames that two matches may share and still be two things
+_LONGER = 8  # frames by which a match must exceed one inside it to be the longer command
+
+
+@dataclass(eq=False)
+class Candidate:
+    entry: Entry
+    start: int
+    stop: int
+    distance: float
+    evidence: float
+    fires: bool
+    due: int
+
+    def overlaps(self, other: "Candidate") -> bool:
+        shortest = min(self.stop - self.start, other.stop - other.start)
+        return min(self.stop, other.stop) - max(self.start, other.start) > min(_TOUCH, shortest // 3)
+
+    def beats(self, other: "Candidate") -> bool:
+        if other.fires and other.explains(self):
+            return False
+        return (self.fires and self.explains(other)) or self.evidence > other.evidence
+
+    def explains(self, other: "Candidate") -> bool:
+        """Whether the other is just a part of this command, as "lights" is of "lights off"."""
+        inside = self.start - _TOUCH <= other.start and other.stop <= self.stop + _TOUCH
+        longer = (self.stop - self.start) - (other.stop - other.start) >= _LONGER
+        return inside and longer and other.entry.lingers > 0 and self.entry.label != other.entry.label
+
+
+class Decision(NamedTuple):
+    candidate: Candidate
+    level: float
+
+
+class Spotter:
+    def __init__(self, vocabulary: Vocabulary, history: History, sensitivity: float) -> None:
+        self._history = history
+        self._pending: list[Candidate] = []
+        self._fired: Candidate | None = None
+        self._missed: Candidate | None = None
+        self._began = 0  # the utterance's first frame
+        self._wait = max(_WAIT, PAUSE_AFTER - history.speech_lead)
+        self.use(vocabulary, sensitivity)
+
+    def use(self, vocabulary: Vocabulary, sensitivity: float) -> None:
+        """Change the commands or the sensitivity. A command that is half spoken is still found."""
+        self._entries, self._search = vocabulary.entries, Search(vocabulary.templates)
+        self._needed = [least_evidence(entry.sensitivity, sensitivity) for entry in self._entries]
+        self._floor = min([0.0, *self._needed]) - _NEAR
+        self._pending = [c for c in self._pending if c.entry.label in vocabulary.labels]
+        reach = STEP_FRAMES * (max((len(entry.template) for entry in self._entries), default=0) // 2 + 1)
+        now = self._history.now
+        self._search.push(self._history.frames(max(self._began, now - reach), now))
+
+    def push(self, frames: Floats, speech: Floats, levels: Floats) -> list[Decision]:
+        """Take whole steps of one utterance."""
+        first = self._history.now
+        self._history.append(frames, speech, levels)
+        distances = self._search.push(frames)
+        decisions: list[Decision] = []
+        if distances is None and not self._pending:
+            return decisions
+        matches = [] if distances is None else np.argwhere(distances < FAR).tolist()[::-1]
+        # Settling after each step, however many came at once, keeps the events independent of the blocks.
+        for done in range(STEP_FRAMES, len(frames) + 1, STEP_FRAMES):
+            while distances is not None and matches and matches[-1][0] < done:
+                row, number = matches.pop()
+                self._consider(number, first + row + 1, float(distances[row, number]))
+            if self._pending:
+                decisions += self._settle(first + done)
+        return decisions
+
+    def end_utterance(self) -> list[Decision]:
+        now = self._history.now
+        self._pending = [c for c in self._pending if c.stop + self._wait <= now]  # the rest are cut off mid-word
+        decisions = self._settle(max((c.due for c in self._pending), default=now))
+        self._search.reset()
+        self._began = now
+        return decisions
+
+    def _consider(self, number: int, stop: int, distance: float) -> None:
+        entry = self._entries[number]
+        earliest = max(self._began, stop - 2 * len(entry.template))
+        score, offset = verify(entry.template, entry.weights, self._history.frames(earliest, stop))
+        evidence, start = score + entry.bias, earliest + offset
+        if not evidence >= self._floor or (entry.alone and not self._history.pause_before(start, stop)):
+            return
+        new = Candidate(entry, start, stop, distance, evidence, evidence >= self._needed[number], stop + self._wait)
+        for decided in (self._fired, None if new.fires and new.evidence > self._floor + _NEAR else self._missed):
+            if decided and decided.overlaps(new):
+                return
+        same = [c for c in self._pending if c.entry is entry and c.overlaps(new)]
+        if all(c.evidence < evidence for c in same):
+            self._pending = [c for c in self._pending if c not in same] + [new]
+
+    def _settle(self, now: int) -> list[Decision]:
+        decisions = []
+        for c in list(self._pending):
+            if c.due <= now and (c.entry.alone or c.entry.lingers) and not self._history.pause_after(c.start, c.stop):
+                c.due = max(c.due, c.stop + c.entry.lingers)
+                if c.entry.alone:
+                    self._pending.remove(c)
+        for c in sorted(self._pending, key=lambda c: c.stop):
+            if c.due > now or c not in self._pending:
+                continue
+            rivals = [other for other in self._pending if other is not c and other.overlaps(c)]
+            if any(other.beats(c) for other in rivals) and now < c.due + len(c.entry.template):
+                continue
+            if any(other.beats(c) for other in rivals) and any(other.due > now for other in rivals):
+                self._pending.remove(c)
+                continue
+            self._pending = [other for other in self._pending if other is not c and other not in rivals]
+            self._fired, self._missed = (c, self._missed) if c.fires else (self._fired, c)
+            decisions.append(Decision(c, self._history.level(c.start, c.stop)))
+        return decisions

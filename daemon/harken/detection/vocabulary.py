@@ -1,0 +1,63 @@
+"""A model made ready to listen with."""
+
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from harken.arrays import Floats
+from harken.detection.confidence import calibrate
+from harken.dtw.subsequence import Templates
+from harken.errors import HarkenError
+from harken.model import store
+
+
+class OutdatedModel(HarkenError):
+    """The model was compiled by another release, and has to be rebuilt from its recordings."""
+
+
+class Entry(NamedTuple):
+    label: str
+    template: Floats
+    weights: Floats
+    bias: float  # with it, the weights give evidence
+    sensitivity: float
+    alone: bool
+    lingers: int
+
+
+class Vocabulary:
+    """It never changes, so any number of detectors can share one. `prune=False` gives the same events, slower."""
+
+    def __init__(self, model: store.Model, *, prune: bool = True) -> None:
+        assert model.compiled is not None
+        self.features = model.catalogue.features
+        self.labels = list(model.catalogue.commands)
+        found = []
+        for label, compiled in model.compiled.commands.items():
+            command = model.catalogue.commands[label]
+            alone = compiled.is_short if command.placement == "auto" else command.placement == "alone"
+            found += [(label, command.sensitivity, alone, reference) for reference in compiled.references]
+        threshold, unit = calibrate([(reference, alone) for _, _, alone, reference in found])
+        self.entries = [
+            Entry(
+                label,
+                reference.template.unpack(),
+                reference.weights.unpack() / np.float32(unit),
+                (reference.bias - max(threshold, reference.least)) / unit,
+                sensitivity,
+                alone,
+                reference.lingers,
+            )
+            for label, sensitivity, alone, reference in found
+        ]
+        thresholds = [reference.threshold for *_, reference in found]
+        self.templates = Templates([entry.template for entry in self.entries], thresholds, abandon=prune)
+
+    @classmethod
+    def read(cls, path: Path) -> "Vocabulary":
+        """Raises OutdatedModel where `harken.load` would rebuild it."""
+        model = store.read(path)
+        if model.compiled is None:
+            raise OutdatedModel(f"{path} was made by another release of Harken: run `harken rebuild`")
+        return cls(model)

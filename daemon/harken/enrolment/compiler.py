@@ -1,0 +1,173 @@
+"""From a model's recordings to what the detector runs on. Only commands whose inputs changed are worked on."""
+
+import functools
+import hashlib
+from collections.abc import Iterable
+from typing import NamedTuple
+
+import numpy as np
+
+from harken.arrays import Floats
+from harken.enrolment import matches, negatives, references, templates
+from harken.enrolment.copies import copies
+from harken.enrolment.importing import Report, quiet
+from harken.enrolment.trimming import Spoken, trim, untrimmed
+from harken.errors import HarkenError
+from harken.features import FRAME_RATE
+from harken.features.frontend import hear
+from harken.model.catalogue import Take
+from harken.model.compiled import Array, Compiled, CompiledCommand, Findings
+from harken.model.store import Model
+from harken.native.dense import COLUMNS
+
+_RIVALS = 4  # the nearest other commands, which a verifier learns to reject
+_RIVAL_DISTANCE = 0.6  # one that is farther teaches it nothing
+_SAMPLE = 9  # copies of each command that are kept for that
+_SHORT = 30  # frames; a command below this fires only when it stands alone
+_BACKGROUND_MATCHES = 100
+_WRONG_COPIES = 8
+_MOST_WRONG = 60  # the latest
+
+
+class _Sketch(NamedTuple):
+    """What the other commands need to know of one."""
+
+    takes: str
+    templates: list[Floats]
+    sample: Array
+
+
+class _Analysis(NamedTuple):
+    groups: list[references.Examples]
+    odd_takes: dict[str, str]
+    is_short: bool
+
+
+def compile_model(model: Model, report: Report = quiet) -> None:
+    """Bring `model.compiled` up to date. The result depends on the recordings alone, not on how they were added."""
+    model.compiled = _Compiler(model, report).run()
+
+
+class _Compiler:
+    def __init__(self, model: Model, report: Report) -> None:
+        self._model, self._report, self._features = model, report, model.catalogue.features
+        self._commands = dict(sorted(model.catalogue.commands.items()))
+        self._old = (model.compiled or Compiled()).commands
+        self._analysis = functools.lru_cache(maxsize=400)(self._analyse)  # each holds about a megabyte
+
+    def run(self) -> Compiled:
+        sketches = {}
+        for label in self._commands:
+            self._report("Making templates", len(sketches), len(self._commands))
+            sketches[label] = self._sketch(label)
+        apart = _apart(list(sketches.values()))
+        labels, rivals, inputs = list(sketches), {}, {}
+        for label, row in zip(labels, apart, strict=True):
+            nearest = np.argsort(row, kind="stable")[: min(_RIVALS, len(labels) - 1)]
+            rivals[label] = [labels[n] for rank, n in enumerate(nearest) if not rank or row[n] < _RIVAL_DISTANCE]
+            refused = (*self._commands[label].wrong, *self._model.catalogue.background)
+            parts = [f"{name}\n{sketches[name].takes}" for name in (label, *rivals[label])]
+            inputs[label] = _digest([*parts, *sorted(take.id for take in refused)])
+        done = {label: old for label, old in self._old.items() if old.inputs == inputs.get(label)}
+        stale = [label for label in labels if label not in done]
+        for first in range(0, len(stale), COLUMNS):  # one search serves as many templates as it has lanes
+            batch = stale[first : first + COLUMNS]
+            wanted = [template for label in batch for template in sketches[label].templates]
+            in_shipped = iter(self._closest(wanted, negatives.shipped(self._features), references.HARD_NEGATIVES))
+            in_background = iter(self._closest(wanted, self._background, _BACKGROUND_MATCHES))
+            for number, label in enumerate(batch, first):
+                self._report("Calibrating", number, len(stale))
+                found = [(next(in_shipped), next(in_background)) for _ in sketches[label].templates]
+                near = {name: sketches[name] for name in rivals[label]}
+                done[label] = self._compile(label, sketches[label], inputs[label], near, found)
+        return Compiled({label: done[label] for label in labels})
+
+    def _sketch(self, label: str) -> _Sketch:
+        takes = _digest(sorted(take.id for take in self._commands[label].takes))
+        if (old := self._old.get(label)) and old.takes == takes:
+            return _Sketch(takes, [reference.template.unpack() for reference in old.references], old.sample)
+        groups = self._analysis(label).groups
+        by_take = [of_take for group in groups for of_take in group.clips]
+        by_take = by_take[:: -(-len(by_take) // _SAMPLE)]
+        clips = [clip for of_take in by_take for clip in of_take[: _SAMPLE // len(by_take)]]
+        return _Sketch(takes, [group.template for group in groups], Array.of(negatives.shrunk(np.concatenate(clips))))
+
+    def _analyse(self, label: str) -> _Analysis:
+        spoken: dict[Take, Spoken] = {}
+        odd_takes = {}
+        held = sorted(self._commands[label].takes, key=lambda take: take.id)
+        for take in held:
+            try:
+                spoken[take] = trim(self._model.samples(take), self._features)
+            except HarkenError as error:  # another encoder accepted it
+                odd_takes[take.id] = str(error)
+        spoken = spoken or {held[0]: untrimmed(self._model.samples(held[0]), self._features)}
+        takes = list(spoken.values())
+        groups = templates.group(takes)
+        grouped = {number for group in groups for number in group}
+        for number, take in enumerate(spoken):
+            if number not in grouped or (len(takes) > 1 and len(groups[0]) == 1):
+                odd_takes[take.id] = "does not sound like the other takes: it may be another word"
+        examples = [references.examples([takes[number] for number in group], self._features) for group in groups]
+        return _Analysis(examples, odd_takes, bool(np.median([len(takes[n].command) for n in groups[0]]) < _SHORT))
+
+    @functools.cached_property
+    def _background(self) -> Floats:
+        heard = [hear(self._model.samples(take), self._features).frames for take in self._model.catalogue.background]
+        return np.concatenate([negatives.shipped(self._features)[:0], *heard])
+
+    @staticmethod
+    def _closest(wanted: list[Floats], frames: Floats, most: int) -> list[Floats]:
+        endings = matches.distances(wanted, frames).T
+        return [matches.closest(t, frames, ending.copy(), most) for t, ending in zip(wanted, endings, strict=True)]
+
+    def _compile(
+        self, label: str, sketch: _Sketch, inputs: str, rivals: dict[str, _Sketch], found: list[tuple[Floats, Floats]]
+    ) -> CompiledCommand:
+        analysis, shipped = self._analysis(label), negatives.shipped(self._features)
+        samples = [negatives.restored(rival.sample.unpack()) for rival in rivals.values()]
+        wrong = [untrimmed(self._model.samples(c), self._features) for c in self._commands[label].wrong[-_MOST_WRONG:]]
+        rng = np.random.default_rng(0)
+        wrong_copies = [copy for clip in wrong for copy in copies(clip, _WRONG_COPIES, self._features, rng)]
+        made, findings = [], []
+        for own, (in_shipped, in_background) in zip(analysis.groups, found, strict=True):
+            in_rivals = [self._closest([own.template], sample, _SAMPLE)[0] for sample in samples]
+            against = references.Negatives(
+                in_shipped,
+                len(shipped) / FRAME_RATE / 3600,
+                np.concatenate([in_shipped[:0], *in_rivals]),
+                in_background,
+                templates.lined_up(own.template, [clip.frames for clip in wrong]),
+                templates.lined_up(own.template, wrong_copies),
+            )
+            radii = references.embedding(own, against)
+            reference = references.reference(own, against, radii.threshold)
+            longer = [t for rival in rivals.values() for t in rival.templates]
+            reference.lingers = max((templates.goes_on(own.template, other) for other in longer), default=0)
+            made.append(reference)
+            confusable = [references.confuses(reference, lined_up) for lined_up in in_rivals]
+            nearest = next(iter([*(n for n, bad in zip(rivals, confusable, strict=True) if bad), *rivals]), None)
+            findings.append(Findings(radii.inner, radii.outer, nearest, any(confusable), analysis.odd_takes))
+        worst = max(findings, key=lambda finding: finding.confusable)
+        return CompiledCommand(sketch.takes, inputs, sketch.sample, made, analysis.is_short, worst)
+
+
+def _apart(sketches: list[_Sketch]) -> Floats:
+    """(commands, commands): how closely the row's templates match anywhere in the column's."""
+    apart = np.full((len(sketches), len(sketches)), np.inf, np.float32)
+    if sketches:
+        gap = np.zeros((templates.GAP, sketches[0].templates[0].shape[1]), np.float32)
+        streams = [np.concatenate([part for t in s.templates for part in (gap, templates.unit(t))]) for s in sketches]
+        starts, stream = np.cumsum([0, *map(len, streams[:-1])]), np.concatenate(streams)
+        for first in range(0, len(sketches), 4 * COLUMNS):
+            rows = [
+                (n, t) for n in range(first, min(first + 4 * COLUMNS, len(sketches))) for t in sketches[n].templates
+            ]
+            nearest = np.minimum.reduceat(matches.distances([t for _, t in rows], stream), starts)
+            np.minimum.at(apart, [n for n, _ in rows], nearest.T)
+        np.fill_diagonal(apart, np.inf)
+    return apart
+
+
+def _digest(parts: Iterable[str]) -> str:
+    return hashlib.sha256("\n".join(parts).encode()).hexdigest()[:16]

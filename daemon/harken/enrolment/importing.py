@@ -1,0 +1,104 @@
+"""From folders and files to the recordings that a model holds."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from harken.arrays import Floats
+from harken.audio.files import audio_files, read_file
+from harken.enrolment.trimming import trim
+from harken.errors import HarkenError
+from harken.model.catalogue import LONGEST_TAKE, MOST_COMMANDS, MOST_TAKES, Command, Take, clean_label
+from harken.model.export import LABEL_FILE
+from harken.model.store import Model
+
+Report = Callable[[str, int, int], None]  # what is being done, how many are done, and of how many
+
+_SYSTEM_FOLDERS = ("__MACOSX", "@eaDir", "$RECYCLE.BIN", "System Volume Information", "lost+found")
+
+
+def quiet(what: str, done: int, total: int) -> None:
+    """A Report that shows nothing."""
+
+
+@dataclass
+class Imported:
+    added: int = 0
+    known: int = 0  # takes that the model held already
+    skipped: list[str] = field(default_factory=list)  # one line for each file, with the cause and the remedy
+    empty: list[str] = field(default_factory=list)  # labels for which no take could be used
+
+
+def labelled_files(folder: Path) -> dict[str, list[Path]]:
+    """The audio files in each of its folders, by label."""
+    found: dict[str, list[Path]] = {}
+    try:
+        for child in sorted(folder.iterdir()):
+            if child.is_dir() and not child.name.startswith(".") and child.name not in _SYSTEM_FOLDERS:
+                found.setdefault(_label(child), []).extend(audio_files(child))
+    except OSError as error:
+        raise HarkenError(
+            f"{error.filename}: {error.strerror}: give a folder that holds a folder for each label"
+        ) from None
+    if not any(found.values()):
+        raise HarkenError(f"{folder} has no folders of takes: lay them out like {folder / 'lights on' / '1.wav'}")
+    return found
+
+
+def _label(folder: Path) -> str:
+    named = folder / LABEL_FILE
+    return clean_label(named.read_text("utf-8-sig", "surrogateescape") if named.is_file() else folder.name)
+
+
+def check_room(model: Model, counts: dict[str, int]) -> None:
+    """Refuse, before any work, what cannot fit."""
+    if len(model.catalogue.commands.keys() | counts.keys()) > MOST_COMMANDS:
+        raise HarkenError(f"a model holds at most {MOST_COMMANDS} commands: use fewer, or a second model")
+    for label, count in counts.items():
+        if count > MOST_TAKES:
+            raise HarkenError(
+                f"{label!r} would have more than the limit of {MOST_TAKES} takes: use fewer; five do well"
+            )
+
+
+def add_files(model: Model, files: dict[str, list[Path]], report: Report = quiet) -> Imported:
+    """A file that cannot be used is skipped and named. Raises HarkenError if that is all of them."""
+    check_room(model, {label: len(paths) for label, paths in files.items()})
+    result, total = Imported(), sum(map(len, files.values()))
+    for label, paths in files.items():
+        for path in paths:
+            report("Reading takes", result.added + result.known + len(result.skipped), total)
+            try:
+                is_new = add_take(model, label, read_file(path, longest=LONGEST_TAKE), str(path))
+            except HarkenError as error:
+                result.skipped.append(str(error))
+            else:
+                result.added, result.known = result.added + is_new, result.known + (not is_new)
+        if label not in model.catalogue.commands:
+            result.empty.append(label)
+    if not result.added + result.known:
+        others = f" (and {len(result.skipped) - 1} more files cannot be used)" if len(result.skipped) > 1 else ""
+        raise HarkenError(result.skipped[0] + others)
+    return result
+
+
+def add_take(model: Model, label: str, samples: Floats, source: str) -> bool:
+    """Returns whether the take is new. `source` is its file's path, or a description."""
+    label = clean_label(label)
+    command = model.catalogue.commands.get(label, Command())
+    take = model.hold(samples, Path(source).name)
+    if _holds(command.takes, take):
+        return False
+    check_room(model, {label: len(command.takes) + 1})
+    try:
+        trim(model.samples(take), model.catalogue.features)
+    except HarkenError as error:
+        raise HarkenError(f"{source}: the take {error}") from None
+    command.takes.append(take)
+    command.wrong = [clip for clip in command.wrong if clip.id != take.id]
+    model.catalogue.commands[label] = command
+    return True
+
+
+def _holds(takes: list[Take], take: Take) -> bool:
+    return any(other.id == take.id for other in takes)

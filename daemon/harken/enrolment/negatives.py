@@ -1,0 +1,28 @@
+"""The shipped frames of speech and noise in which no command is given, and how frames are stored."""
+
+import functools
+
+import numpy as np
+from numpy.typing import NDArray
+
+import harken_data
+from harken.arrays import Floats
+from harken.features import Features
+
+_SCALE = 80  # steps of a stored value; more would only make the files larger
+
+
+@functools.cache
+def shipped(features: Features) -> Floats:
+    with np.load(harken_data.FOLDER / f"negatives-{features}.npz") as file:
+        return restored(file["frames"])
+
+
+def shrunk(frames: Floats) -> NDArray[np.int8]:
+    return np.asarray(np.rint(frames * _SCALE), np.int8)
+
+
+def restored(small: NDArray[np.int8]) -> Floats:
+    frames = small.astype(np.float32)
+    frames /= np.sqrt(np.einsum("ij,ij->i", frames, frames))[:, None] + np.float32(1e-3)
+    return np.asarray(frames)

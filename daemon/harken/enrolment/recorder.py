@@ -1,0 +1,61 @@
+"""Cutting takes out of live audio."""
+
+import numpy as np
+
+from harken.arrays import Floats
+from harken.errors import HarkenError
+from harken.features import FRAME, FRAME_RATE, STEP
+from harken.features.frontend import Frontend
+from harken.features.gate import measure
+from harken.model.catalogue import LONGEST_COMMAND
+
+_PATIENCE = 15  # seconds to wait for speech
+_AROUND = 35  # frames of pause that end a take, and that are kept before it
+_LEAST = 6  # frames of speech
+_ABOVE_FLOOR = 10.0  # dB
+
+
+class TakeRecorder:
+    """Waits for speech and then for a pause. It is light enough to run beside the detector."""
+
+    def __init__(self) -> None:
+        self._frontend = Frontend("encoder")
+        self._samples = np.zeros(0, np.float32)
+        self._levels: list[float] = []
+        self._is_speech: list[bool] = []
+        self.level = -110.0  # dBFS
+
+    def push(self, samples: Floats) -> Floats | None:
+        """Returns a take once one is complete, and then waits for the next."""
+        self._samples = np.concatenate([self._samples, samples])
+        while len(step := self._samples[len(self._levels) * FRAME :][:STEP]) == STEP:
+            levels = np.empty(STEP // FRAME, np.float32)
+            measure(step, np.ones(2, np.float32), levels)
+            self._levels += levels.tolist()
+            self._is_speech += (self._frontend.push(step)[1] > 0).tolist()
+            self.level = float(levels.max())
+            if (take := self._take()) is not None:
+                return take
+        return None
+
+    def _take(self) -> Floats | None:
+        lag, count = self._frontend.speech_lookahead, len(self._levels)
+        levels = np.array(self._levels[:-lag])
+        least = max(np.percentile(levels, 10) + _ABOVE_FLOOR, levels.max() - 35)
+        spoken = np.flatnonzero(np.array(self._is_speech[lag:]) & (levels > least))
+        spoken = max(np.split(spoken, np.flatnonzero(np.diff(spoken) > _AROUND) + 1), key=len)
+        if len(spoken) < _LEAST:
+            if count > _PATIENCE * FRAME_RATE:
+                raise HarkenError(
+                    f"heard no speech for {_PATIENCE} s: check that the microphone is the right one, and not muted"
+                )
+            return None
+        if spoken[-1] - spoken[0] > LONGEST_COMMAND * FRAME_RATE:
+            raise HarkenError(
+                f"the speech went on for over {LONGEST_COMMAND:g} s: say the command once, in a quiet room"
+            )
+        if count - spoken[-1] < _AROUND:
+            return None
+        take = self._samples[max(0, spoken[0] - _AROUND) * FRAME : count * FRAME]
+        self._samples, self._levels, self._is_speech = self._samples[count * FRAME :], [], []
+        return take

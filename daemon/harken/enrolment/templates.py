@@ -1,0 +1,71 @@
+"""From takes to templates, whose number and size do not grow with the number of takes."""
+
+import numpy as np
+
+from harken.arrays import Floats
+from harken.dtw.alignment import align
+from harken.enrolment.trimming import CONTEXT, Spoken
+
+MOST_REFERENCES = 3
+_ALIKE = (0.36, 0.68)  # two takes this close are the same words; and two this far apart are not, whoever says them
+_TYPICAL = 2.2  # between those, the limit is this many times a take's usual distance to its nearest
+GAP = 30  # empty frames, which keep a match from spanning two templates
+_PART = 0.4  # the distance below which a command is found inside another
+_LEAST_REST = 10  # frames of that other which it must leave over
+_MARGIN = 1  # frames on each side of the command
+_CANDIDATES = 12  # takes that are tried as the centre of a group
+
+
+def lined_up(template: Floats, clips: list[Floats]) -> Floats:
+    """(clips, template frames, dimensions): the frames of each clip's best match."""
+    return np.array([clip[align(template, clip, False)[1]] for clip in clips], np.float32).reshape(-1, *template.shape)
+
+
+def group(takes: list[Spoken]) -> list[list[int]]:
+    """Numbers of takes that sound alike, the largest group first and the most typical take first in each.
+
+    A take that resembles no other is in no group, unless none resembles any.
+    """
+    groups: list[list[int]] = []
+    rest, limit = list(range(len(takes))), None
+    while len(rest) > 1 and len(groups) < MOST_REFERENCES:
+        tried = rest[:: -(-len(rest) // _CANDIDATES)]
+        distances = np.array([[_between(takes[centre], takes[other]) for other in rest] for centre in tried])
+        limit = limit or float(np.clip(_TYPICAL * np.median(np.sort(distances)[:, max(1, len(rest) // 3)]), *_ALIKE))
+        lengths = np.log([len(takes[centre].command) for centre in tried])
+        oddness = np.minimum(distances, limit).mean(axis=1) + 0.3 * limit * abs(lengths - np.median(lengths))
+        best = int(np.argmin(oddness + ((distances < limit).sum(axis=1) < 2)))
+        members = [rest[n] for n in np.argsort(distances[best], kind="stable") if distances[best, n] < limit]
+        if len(members) < max(2, len(takes) // 10):
+            break
+        groups.append(members)
+        rest = [n for n in rest if n not in members]
+    return groups or [[n] for n in rest[:MOST_REFERENCES]]
+
+
+def _between(a: Spoken, b: Spoken) -> float:
+    """Each must be found in the other, so that a part of a command is not taken for the whole."""
+    return (
+        0.0 if a is b else min(2.0, (align(a.command, b.frames, False)[0] + align(b.command, a.frames, False)[0]) / 2)
+    )
+
+
+def average(takes: list[Spoken]) -> Floats:
+    """The mean of the takes along their alignment with the first."""
+    template = takes[0].frames[CONTEXT - _MARGIN : _MARGIN - CONTEXT]
+    for _ in range(2):
+        template = lined_up(template, [take.frames for take in takes]).mean(axis=0)
+    return template
+
+
+def unit(template: Floats) -> Floats:
+    """A template as the stream would give it."""
+    return np.asarray(template / (np.linalg.norm(template, axis=1, keepdims=True) + np.float32(1e-6)))
+
+
+def goes_on(template: Floats, other: Floats) -> int:
+    """If the template is a part of the other, the frames to wait for the rest of that one; otherwise 0."""
+    distance, path = align(template, unit(other), False)
+    if distance > _PART or len(other) - (path[-1] - path[0]) < _LEAST_REST:
+        return 0
+    return int(1.5 * (len(other) - path[-1])) + 2

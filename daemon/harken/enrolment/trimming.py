@@ -1,0 +1,75 @@
+"""Finding the command in an untrimmed take."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from harken.arrays import Floats
+from harken.errors import HarkenError
+from harken.features import FRAME, FRAME_RATE, Features
+from harken.features.frontend import hear
+from harken.model.catalogue import LONGEST_COMMAND
+
+_MAYBE_SPEECH = -1.0  # logit
+_RANGE = 30.0  # dB below the loudest speech that still belongs to it
+_LEAST_CONTRAST = 6.0  # dB between the command and the quiet around it
+_LONGEST_GAP = 25  # frames of pause inside a command
+_SHORTEST = 5  # frames
+CONTEXT = 20  # frames that are kept on each side
+
+
+class Spoken(NamedTuple):
+    """A take, cut to its command and CONTEXT frames on each side."""
+
+    samples: Floats
+    frames: Floats
+
+    @property
+    def command(self) -> Floats:
+        return self.frames[CONTEXT:-CONTEXT]
+
+
+def trim(samples: Floats, features: Features) -> Spoken:
+    """Raises HarkenError, whose message completes "the take ...", if it holds no command."""
+    if len(samples) < _SHORTEST * FRAME:
+        raise HarkenError("is too short to hold a word: record it again")
+    padded = _with_room_tone(samples - samples.mean())
+    heard = hear(padded, features)
+    floor = np.percentile(heard.levels, 10)
+    peak = np.sort(heard.levels)[-3]  # not that of a click
+    speech = (heard.speech > _MAYBE_SPEECH) & (heard.levels > floor + _LEAST_CONTRAST / 2)
+    if peak < floor + _LEAST_CONTRAST:
+        raise HarkenError("is silent, or only steady noise: check the microphone and record it again")
+    if np.count_nonzero(speech) < _SHORTEST:
+        speech = heard.levels > floor + _LEAST_CONTRAST  # a whistle can be a command too
+    speech &= heard.levels > heard.levels[speech].max(initial=peak - _RANGE) - _RANGE
+    speech[:CONTEXT] = speech[-CONTEXT:] = False
+    frames = np.flatnonzero(speech)
+    bursts = np.split(frames, np.flatnonzero(np.diff(frames) > _LONGEST_GAP) + 1)
+    burst = max(bursts, key=lambda burst: np.sum(10 ** (heard.levels[burst] / 20)))
+    if len(burst) < _SHORTEST:
+        raise HarkenError("holds only a click, and no word: record it again")
+    if burst[-1] - burst[0] > LONGEST_COMMAND * FRAME_RATE:
+        raise HarkenError(f"has more than {LONGEST_COMMAND:g} s of unbroken speech: say the command once in each take")
+    start, stop = burst[0] - CONTEXT, burst[-1] + 1 + CONTEXT
+    return Spoken(padded[start * FRAME : stop * FRAME], heard.frames[start:stop])
+
+
+def untrimmed(samples: Floats, features: Features) -> Spoken:
+    """A clip of anything, all of which counts, as far as the limit of a command."""
+    clip = np.pad(samples, (0, FRAME))[: int(LONGEST_COMMAND * FRAME_RATE) * FRAME]
+    padded = _with_room_tone(clip - clip.mean())[CONTEXT * FRAME : -CONTEXT * FRAME]
+    return Spoken(padded, hear(padded, features).frames)
+
+
+def _with_room_tone(samples: Floats) -> Floats:
+    """Surround the take with noise like its quietest part. A jump from digital silence would sound like an onset."""
+    frames = samples[: len(samples) // FRAME * FRAME].reshape(-1, FRAME)
+    quietest = frames[np.argsort(frames.var(axis=1))[: max(1, len(frames) // 12)]]
+    if quietest.var() > frames.var(axis=1).max() / 1000 and np.argmin(frames.var(axis=1)) in (0, len(frames) - 1):
+        quietest = quietest * 0.3  # a take that was cut close has no room tone of its own
+    spectrum = np.sqrt(np.mean(abs(np.fft.rfft(quietest * np.hanning(FRAME))) ** 2, axis=0) / (0.375 * FRAME))
+    size = 2 * CONTEXT * FRAME
+    shape = np.interp(np.linspace(0, 1, size // 2 + 1), np.linspace(0, 1, len(spectrum)), spectrum)
+    tone = np.fft.irfft(np.fft.rfft(np.random.default_rng(0).standard_normal(size)) * shape)
+    return np.concatenate([tone, frames.ravel(), tone], dtype=np.float32)

@@ -1,0 +1,79 @@
+"""The user's recordings and settings. They are the truth: the rest of a model can be rebuilt from them."""
+
+import unicodedata
+from typing import Annotated, Literal
+
+from msgspec import Meta, Struct
+
+from harken.errors import HarkenError
+from harken.features import Features
+
+MOST_COMMANDS = 2_000
+MOST_TAKES = 500  # of one command
+LONGEST_LABEL = 100  # characters
+LONGEST_TAKE = 60.0  # seconds, with its silence
+LONGEST_COMMAND = 8.0  # seconds, without it
+MOST_BACKGROUND = 3_600.0  # seconds, in all
+DEFAULT_SENSITIVITY = 0.5
+
+Placement = Literal["auto", "alone", "anywhere"]
+Sensitivity = Annotated[float, Meta(ge=0, le=1)]
+
+
+def is_label(text: str) -> bool:
+    return 0 < len(text) <= LONGEST_LABEL and not any(unicodedata.category(c) in ("Cc", "Cs") for c in text)
+
+
+def clean_label(text: str) -> str:
+    """One spelling for each label: macOS writes folder names with their accents apart from the letters."""
+    label = " ".join(unicodedata.normalize("NFC", text).split())
+    if not is_label(label):
+        raise HarkenError(f"{text[:40]!r} cannot be a label: use 1 to {LONGEST_LABEL} printable characters, in UTF-8")
+    return label
+
+
+def checked_sensitivity(sensitivity: float) -> float:
+    if not 0 <= sensitivity <= 1:
+        raise HarkenError(f"a sensitivity of {sensitivity} is out of range: use 0 to 1")
+    return sensitivity
+
+
+class Take(Struct, frozen=True):
+    id: Annotated[str, Meta(pattern=r"\A[0-9a-f]{16}\Z")]  # a hash of its samples
+    name: str  # where it came from
+    seconds: float
+
+
+class Command(Struct):
+    takes: list[Take] = []
+    wrong: list[Take] = []  # clips on which it must not fire
+    placement: Placement = "auto"
+    sensitivity: Sensitivity = DEFAULT_SENSITIVITY
+
+
+class Catalogue(Struct):
+    """All that the user gave, except the samples."""
+
+    features: Features = "encoder"
+    commands: dict[str, Command] = {}
+    background: list[Take] = []  # recordings in which nobody gives a command
+
+    def command(self, label: str) -> Command:
+        if (command := self.commands.get(clean_label(label))) is None:
+            raise HarkenError(f"the model has no command {label!r}: `harken list` shows what it has")
+        return command
+
+    def remove_command(self, label: str) -> None:
+        self.command(label)
+        del self.commands[clean_label(label)]
+
+    def remove_take(self, take_id: str) -> None:
+        """A command goes with its last take."""
+        if all(take.id != take_id for take in self.takes()):
+            raise HarkenError(f"the model has no recording {take_id!r}: `harken list --takes` shows the ids")
+        for takes in (self.background, *(takes for c in self.commands.values() for takes in (c.takes, c.wrong))):
+            takes[:] = [take for take in takes if take.id != take_id]
+        self.commands = {label: command for label, command in self.commands.items() if command.takes}
+
+    def takes(self) -> list[Take]:
+        return [take for c in self.commands.values() for take in (*c.takes, *c.wrong)] + self.background

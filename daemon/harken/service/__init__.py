@@ -1,0 +1,1 @@
+"""The daemon: its listening loop and its sockets."""

@@ -1,0 +1,39 @@
+"""Stage 6: the calibration data, which is what the front end makes of speech and noise that is no command."""
+
+from typing import Any
+
+import numpy as np
+import scipy.ndimage
+
+from harken.enrolment.negatives import shrunk
+from harken.features import FRAME_RATE, Features
+from harken.features.frontend import hear
+from recipe.mixer import FRAMES, SILENCE, Mixer
+
+_HARSHNESS = 0.4
+
+
+def _script(mixer: Mixer) -> np.ndarray:
+    """Running speech, or word-sized pieces of it between pauses, which resemble a command more."""
+    if mixer.rng.random() < 0.35:
+        return mixer.piece(FRAMES, FRAMES + 1)[:FRAMES]
+    script = np.full(FRAMES, SILENCE)
+    at = 15
+    while at + len(piece := mixer.piece(12, 45)) < FRAMES - 5:
+        script[at : at + len(piece)] = piece
+        at += len(piece) + 20
+    return script
+
+
+def collect(mixer: Mixer, features: Features, minutes: float) -> dict[str, Any]:
+    lengths = np.diff(mixer.reel.bounds)
+    is_single_word = np.repeat(lengths <= FRAME_RATE, lengths)
+    kept, count = [], 0
+    while count < minutes * 60 * FRAME_RATE:
+        script = _script(mixer)
+        if is_single_word[script[script != SILENCE]].any():
+            continue  # collections of single words hold the very words that people enrol
+        heard = hear(mixer.mix(script, _HARSHNESS).samples, features)
+        kept.append(heard.frames[scipy.ndimage.maximum_filter1d(heard.speech > 0, 9)])  # long pauses teach nothing
+        count += len(kept[-1])
+    return {"frames": shrunk(np.concatenate(kept))}
