@@ -1,0 +1,60 @@
+"""A clip as the spotter might meet it: in other rooms and noises, through other microphones, higher or lower."""
+
+import numpy as np
+import scipy.fft
+import soxr
+from numpy.random import Generator
+
+from harken.arrays import Floats
+from harken.audio import RATE
+from harken.enrolment.acoustics import equaliser, room, steady_noise
+from harken.features import FRAME, STEP
+from harken.features.gate import measure
+from harken.features.mfcc import Mfcc, cosine_basis
+from harken.features.sound_frames import loudest
+from harken.features.sound_windows import statistics_of
+
+_LEAD, _TAIL = RATE // 2, RATE
+_LEVEL = 0.1  # RMS of the loudest frame
+_CLEAR = 15  # dB from the sound down to the noise, at least
+_LOUD = 12  # dB. A window whose peak is further below the clip's holds the clip's background, not its sound.
+
+
+def _sound_and_noise(rng: Generator, clip: Floats, altered: bool) -> tuple[Floats, Floats]:
+    clip = clip - clip.mean()
+    if altered:
+        clip = soxr.resample(clip, RATE * 2 ** rng.uniform(-0.15, 0.15), RATE, quality="LQ")
+    size = scipy.fft.next_fast_len(_LEAD + len(clip) + _TAIL, real=True)
+    samples = np.pad(clip, (_LEAD, size - _LEAD - len(clip)))
+    if altered:
+        spectrum = scipy.fft.rfft(samples) * equaliser(rng, size // 2 + 1, 3)
+        if rng.random() < 0.6:
+            spectrum *= scipy.fft.rfft(room(rng, rng.uniform(0.2, 0.8), rng.uniform(-3, 12)), size)
+        samples = scipy.fft.irfft(spectrum, size)
+    below = rng.uniform(_CLEAR, 50) if altered else 60
+    sound = np.asarray(samples * (_LEVEL / (loudest(samples) + 1e-12)), np.float32)
+    return sound, steady_noise(rng, size) * np.float32(_LEVEL * 10 ** (-below / 20))
+
+
+def staged(rng: Generator, clip: Floats, *, altered: bool) -> Floats:
+    """The clip with a room's noise before, under and after it."""
+    sound, noise = _sound_and_noise(rng, clip, altered)
+    return sound + noise
+
+
+def _peaks(samples: Floats) -> Floats:
+    """The greatest level in dB, by the gate's measure and in any one band."""
+    steps = samples[: len(samples) // STEP * STEP]
+    levels = np.empty(len(steps) // FRAME, np.float32)
+    measure(steps, np.ones(2, np.float32), levels)
+    return np.array([levels.max(), (Mfcc().push(steps) @ cosine_basis().T).max()])
+
+
+def sound_statistics(rng: Generator, clip: Floats, *, altered: bool) -> Floats:
+    """(windows, STATISTICS) of the loud parts of one copy."""
+    sound, noise = _sound_and_noise(rng, clip, altered)
+    # Hiss can bury a thud by one measure and rumble a sneeze by the other. A window of mere noise that was taken for
+    # the sound would teach the spotter to fire at an empty room.
+    peaks = _peaks(sound)
+    noise *= min(10 ** ((min(peaks - _peaks(noise)) - _CLEAR) / 20), 1)
+    return statistics_of(sound + noise, hold=True, above=peaks[0] - _LOUD)

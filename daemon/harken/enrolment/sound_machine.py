@@ -1,0 +1,42 @@
+"""One sound's SVM, trained against far more negatives than libsvm could hold at once."""
+
+from typing import NamedTuple
+
+import numpy as np
+from sklearn.metrics import pairwise_distances_argmin_min
+from sklearn.svm import SVC
+
+from harken.arrays import Floats, Ints
+from harken.classifiers.margins import margins
+
+_PENALTY = 3.0
+_ROUNDS, _BATCH = 3, 800  # each round takes in the negatives that the last one got most wrong
+_STRANGERS = 500
+
+
+class Machine(NamedTuple):
+    rows: Ints  # of the support vectors
+    weights: Floats
+    bias: float
+
+    def scores(self, points: Floats, rows: Ints) -> Floats:
+        arrays = points[self.rows], self.weights[:, None].copy(), np.array([self.bias], np.float32)
+        return np.array([margins(points[row], *arrays)[0] for row in rows], np.float32)
+
+
+def train(points: Floats, members: Ints, others: Ints) -> Machine:
+    """Tell two sets of rows of `points` apart, with the kernel exp(-|a - b|^2)."""
+    # Negatives that are far from everything pull the bias down to -1, so that what is unlike anything is rejected.
+    strangers = np.outer(10 + np.arange(_STRANGERS), np.ones(points.shape[1]))
+    nearness = -pairwise_distances_argmin_min(points[others], points[members])[1]
+    rows, waiting = members, others
+    for turn in range(_ROUNDS):
+        order = np.argsort(-nearness, kind="stable")
+        rows, waiting = np.concatenate([rows, waiting[order[:_BATCH]]]), waiting[order[_BATCH:]]
+        inside = np.arange(len(rows) + _STRANGERS) < len(members)
+        svm = SVC(C=_PENALTY, gamma=1.0, tol=0.02, cache_size=64).fit(np.vstack([points[rows], strangers]), inside)
+        real = svm.support_ < len(rows)
+        machine = Machine(rows[svm.support_[real]], svm.dual_coef_[0, real].astype(np.float32), svm.intercept_[0])
+        if turn == _ROUNDS - 1 or (nearness := machine.scores(points, waiting)).max(initial=-np.inf) < -0.95:
+            break
+    return machine

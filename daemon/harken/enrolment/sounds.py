@@ -1,0 +1,105 @@
+"""From clips of sounds to the arrays that `detection.sounds.SoundSpotter` runs on."""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+from numpy.random import Generator
+from numpy.typing import NDArray
+from sklearn.metrics import pairwise_distances_argmin
+
+import harken_data
+from harken.arrays import Floats, Ints
+from harken.audio import RATE
+from harken.enrolment.sound_copies import sound_statistics, staged
+from harken.enrolment.sound_machine import train
+from harken.errors import HarkenError
+from harken.features.sound_frames import flaw
+from harken.features.sound_windows import STATISTICS, statistics_of
+
+NEGATIVES = harken_data.FOLDER / "sound_negatives.npz"
+LEVELS = 3  # the shipped statistics are stored in thirds of a standard deviation
+WIDTH = np.float32(np.sqrt(0.7 / STATISTICS))  # scales standard scores so that the kernel's gamma is 1
+
+MOST_SOUNDS = 30
+FEWEST_CLIPS = 3
+MOST_SECONDS = 1_800  # of one sound's clips together
+
+_WINDOWS = 700  # that stand for one sound
+_AUDIO, _MOST_COPIES = 800, 24  # a sound's copies add up to about this many seconds
+_SHORT = 10 * RATE  # a longer negative is a recording of the room, which needs no copies
+_SAME = 1 / 3  # of a sound's windows; if more are nearest to one shipped sound, the user has enrolled that sound
+
+
+def fit_sounds(
+    clips: Mapping[str, Sequence[Floats]], negatives: Sequence[Floats], report: Callable[[str, int, int], None]
+) -> dict[str, NDArray[Any]]:
+    """Train each sound against the other sounds, `negatives`, and the shipped speech and noises.
+
+    The same input gives the same arrays. `report(what, done, total)` follows the progress.
+    """
+    check_sounds(clips)
+    with np.load(NEGATIVES) as shipped:
+        centre, scale = shipped["centre"], WIDTH / shipped["deviation"]
+        stock, kinds = shipped["rows"] * (WIDTH / np.float32(LEVELS)), shipped["kinds"]
+    parts = []
+    for done, group in enumerate(clips.values()):
+        report("Copying sounds", done, len(clips))
+        parts.append(examples(np.random.default_rng(0), group, _WINDOWS))
+    for label, part in zip(clips, parts, strict=True):
+        if not len(part):
+            raise HarkenError(f"nothing stands out in the clips of {label!r}: record the sound again, closer")
+    parts.append(_counterexamples(np.random.default_rng(0), negatives))
+    points = np.vstack([stock, (np.vstack(parts) - centre) * scale])
+    owners = np.repeat([-1, *range(len(parts))], [len(stock), *map(len, parts)])
+    weights, biases = np.zeros((len(points), len(clips)), np.float32), np.zeros(len(clips), np.float32)
+    for index in range(len(clips)):
+        report("Training sounds", index, len(clips))
+        members, against = np.flatnonzero(owners == index), owners != index
+        against[: len(stock)] = ~_same_sound(points[members], stock, kinds)
+        machine = train(points, members, np.flatnonzero(against))
+        weights[machine.rows, index], biases[index] = machine.weights, machine.bias
+    used = weights.any(axis=1)
+    return {"centre": centre, "scale": scale, "vectors": points[used], "weights": weights[used], "biases": biases}
+
+
+def check_sounds(clips: Mapping[str, Sequence[Floats]]) -> None:
+    """Refuse what `fit_sounds` cannot use."""
+    if not 0 < len(clips) <= MOST_SOUNDS:
+        raise HarkenError(f"{len(clips)} sounds: a model holds 1 to {MOST_SOUNDS}")
+    for label, group in clips.items():
+        if len(group) < FEWEST_CLIPS:
+            raise HarkenError(f"the sound {label!r} has too few clips ({len(group)}): record at least {FEWEST_CLIPS}")
+        if sum(map(len, group)) > MOST_SECONDS * RATE:
+            raise HarkenError(f"the sound {label!r} has over {MOST_SECONDS // 60} minutes of clips: remove some")
+        for number, clip in enumerate(group, 1):
+            if problem := flaw(clip):
+                raise HarkenError(f"clip {number} of the sound {label!r} {problem}")
+
+
+def _copies(clips: Sequence[Floats]) -> int:
+    seconds = sum(len(clip) / RATE + 1 for clip in clips)
+    return min(round(_AUDIO / max(seconds, 1)), _MOST_COPIES)
+
+
+def examples(rng: Generator, clips: Sequence[Floats], count: int) -> Floats:
+    """About `count` windows from the clips and their copies. A long clip gets no more of them than a short one."""
+    rows, copies = [], max(_copies(clips), 2)
+    for clip in clips:
+        windows = np.vstack([sound_statistics(rng, clip, altered=copy > 0) for copy in range(copies)])
+        rows.append(rng.permutation(windows)[: -(-count // len(clips))])
+    return np.vstack(rows)
+
+
+def _counterexamples(rng: Generator, negatives: Sequence[Floats]) -> Floats:
+    usable = [clip for clip in negatives if not flaw(clip)]
+    short = [clip for clip in usable if len(clip) <= _SHORT]
+    rows = [statistics_of(np.pad(clip, (0, RATE), "edge")) for clip in usable]
+    rows += [statistics_of(staged(rng, clip, altered=True)) for _ in range(_copies(short) // 2) for clip in short]
+    return np.vstack([np.zeros((0, STATISTICS), np.float32), *rows])
+
+
+def _same_sound(members: Floats, stock: Floats, kinds: Ints) -> NDArray[np.bool_]:
+    """The shipped dogs must not count against a user's dog. Kind 0, speech and made-up noise, always counts."""
+    shares = np.bincount(kinds[pairwise_distances_argmin(members, stock)], minlength=kinds.max() + 1) / len(members)
+    return np.asarray((shares[kinds] > _SAME) & (kinds > 0))

@@ -1,0 +1,144 @@
+"""Statistics of the last 1.6 s of sound, taken whenever something rises above the room's noise.
+
+webrtcvad would hold a knock back, so the gate here is level alone.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from harken.arrays import Floats
+from harken.features import FRAME_RATE, STEP, STEP_FRAMES
+from harken.features.gate import measure
+from harken.features.sound_frames import DIMENSIONS, MEAN, PEAK, SoundFrames
+from harken.native.jit import kernel
+
+LENGTH = 80  # frames
+EVERY = 2  # steps from one window to the next
+HANGOVER = 10  # steps; long enough for the shortest sound to reach the middle of a window
+AGES = 18, 52  # frames. A window counts only if its sound's centre of weight is this old: not just begun, not leaving.
+DEPTH = 35  # dB below the window's peak, at which a frame has no weight left
+MASK, MASK_DECAY = 15, 0.16  # dB, and dB a step. What is this much fainter than a recent sound is its echo or breath.
+STATISTICS = 2 * DIMENSIONS + 4  # a whole number of SIMD lanes, which `margins` relies on
+
+_F = np.float32
+
+
+class Window(NamedTuple):
+    statistics: Floats
+    start: float  # of its loud part, in seconds
+    end: float
+    level: float  # dBFS, of its loudest frame
+
+
+@kernel
+def summarise(frames: Floats, out: Floats) -> tuple[int, int]:
+    """Write each column's mean and deviation, weighted by loudness, and four measures of the envelope.
+
+    Returns the first loud frame and the one after the last, or (0, 0) if the sound is not in the middle.
+    """
+    count, peak, quietest = len(frames), frames[0, PEAK], frames[0, PEAK]
+    for t in range(count):
+        peak, quietest = max(peak, frames[t, PEAK]), min(quietest, frames[t, PEAK])
+    # The room's own frames get no weight, so it does not matter how many of them the window holds.
+    base = min(max(quietest - peak + _F(8), _F(-DEPTH)), _F(-6))
+    least = np.exp(base * _F(np.log(10) / 30))
+    weights = np.empty(count, np.float32)
+    mass = age = _F(0)
+    for t in range(count):
+        weights[t] = max(np.exp((frames[t, PEAK] - peak) * _F(np.log(10) / 30)) - least, _F(0)) / (_F(1) - least)
+        mass, age = mass + weights[t], age + weights[t] * _F(count - t)
+    age /= mass
+    if not AGES[0] <= age <= AGES[1]:
+        return 0, 0
+    means, deviations = out[:DIMENSIONS], out[DIMENSIONS : 2 * DIMENSIONS]
+    out[:] = 0
+    first, stop, spread, climb = count, 0, _F(0), _F(0)
+    for t in range(count):
+        share = weights[t] / mass
+        for n in range(DIMENSIONS):
+            means[n] += share * frames[t, n]
+        spread += share * (_F(count - t) - age) ** 2
+        climb += max(weights[t] - weights[t - 1], _F(0)) if t else weights[0]
+        if weights[t] > 0.15:
+            first, stop = min(first, t), t + 1
+    for t in range(count):
+        share = weights[t] / mass
+        for n in range(DIMENSIONS):
+            deviations[n] += share * (frames[t, n] - means[n]) ** 2
+    for n in range(DIMENSIONS):
+        deviations[n] = np.sqrt(deviations[n])
+    means[PEAK] -= peak
+    means[MEAN] -= peak
+    out[-4], out[-3], out[-2], out[-1] = np.log(mass), np.log(_F(1) + spread), np.log(climb), base
+    return first, stop
+
+
+class SoundWindows:
+    """Holds one stream's state."""
+
+    def __init__(self) -> None:
+        self._floors = np.full(2, 1e-8, np.float32)
+        self._source: SoundFrames | None = None
+        self._before = np.zeros((2, STEP), np.float32)  # the last two steps, by the parity of their number
+        self._frames = np.zeros((LENGTH, DIMENSIONS), np.float32)
+        self._levels = np.zeros(LENGTH, np.float32)
+        self._heard = 0  # frames since the gate opened
+        self._remaining = 0  # steps until it closes
+        self._recent = -np.inf  # the loudest level, fading
+        self.steps = 0
+
+    def step(self, samples: Floats, *, hold: bool = False) -> Window | None:
+        """Take one STEP. `hold` keeps the gate open, for a steady sound that would soon pass for the room's noise."""
+        if not self.steps:
+            self._before[:] = samples[0]  # so that a DC offset does not start with a click
+        levels = np.empty(STEP_FRAMES, np.float32)
+        rose = measure(samples, self._floors, levels)[0]
+        self._remaining = HANGOVER if rose or hold else max(self._remaining - 1, 0)
+        older = self.steps % 2
+        self.steps += 1
+        self._recent = max(self._recent - MASK_DECAY, *levels.tolist())
+        if not self._remaining:
+            self._source = None
+        elif self._source is None:
+            self._source, self._heard = SoundFrames(self._before[older]), 0
+            self._append(self._source.push(self._before[1 - older]), np.full(STEP_FRAMES, -np.inf, np.float32))
+        self._before[older] = samples
+        if self._source is None:
+            return None
+        self._append(self._source.push(samples), levels)
+        return None if self.steps % EVERY else self._window()
+
+    def _append(self, frames: Floats, levels: Floats) -> None:
+        _shift(self._frames.reshape(-1), frames.reshape(-1))
+        _shift(self._levels, levels)
+        self._heard += STEP_FRAMES
+
+    def _window(self) -> Window | None:
+        count, statistics = min(self._heard, LENGTH), np.empty(STATISTICS, np.float32)
+        first, stop = summarise(self._frames[-count:], statistics)
+        if not stop:
+            return None
+        level = max(self._levels[-count:].tolist())
+        if level < self._recent - MASK:
+            return None
+        origin = self.steps * STEP_FRAMES - count
+        return Window(statistics, max(origin + first, 0) / FRAME_RATE, (origin + stop) / FRAME_RATE, level)
+
+
+@kernel
+def _shift(queue: Floats, new: Floats) -> None:
+    kept, later = len(queue) - len(new), queue[len(new) :]
+    for n in range(kept):
+        queue[n] = later[n]
+    for n in range(len(new)):
+        queue[kept + n] = new[n]
+
+
+def statistics_of(samples: Floats, *, hold: bool = False, above: float = -np.inf) -> Floats:
+    """(windows, STATISTICS) of a whole recording, for the windows that reach `above` dBFS."""
+    stream = SoundWindows()
+    steps = np.ascontiguousarray(samples[: len(samples) // STEP * STEP], np.float32).reshape(-1, STEP)
+    windows = (stream.step(step, hold=hold) for step in steps)
+    rows = [window.statistics for window in windows if window and window.level > above]
+    return np.array(rows, np.float32).reshape(-1, STATISTICS)

@@ -1,0 +1,12 @@
+import numpy as np
+
+from harken.enrolment.sound_copies import sound_statistics
+from naive_sequences import knocks
+
+
+def test_no_window_of_mere_noise_stands_for_a_low_sound():
+    rng = np.random.default_rng(0)
+    thud = np.convolve(knocks(rng, 90), np.hanning(41), "same").astype(np.float32)
+    windows = np.vstack([sound_statistics(rng, thud, altered=True) for _ in range(30)])
+    assert len(windows) > 60
+    assert windows[:, -1].max() < -6  # the depth of a window in which nothing stands out

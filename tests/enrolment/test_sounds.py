@@ -1,0 +1,44 @@
+import numpy as np
+import pytest
+
+from harken.audio import RATE
+from harken.detection.sounds import SoundSpotter
+from harken.enrolment.sounds import MOST_SOUNDS, fit_sounds
+from harken.errors import HarkenError
+from naive_sequences import in_room, knock_and_whistle, knocks
+
+KNOCK = knocks(np.random.default_rng(0))
+
+
+def rattle(rng):
+    knock = knocks(rng)
+    return np.float32(knock * (1 + 0.15 * np.cos(0.9 * np.arange(len(knock)))))
+
+
+def test_one_class_learns_from_a_negative_what_it_is_not():
+    rng = np.random.default_rng(1)
+    clips, wrong = [knocks(rng) for _ in range(3)], [rattle(rng) for _ in range(3)]
+    arrays = fit_sounds(
+        {"طرق <b>": clips}, [*wrong, np.zeros(0, np.float32), np.zeros(RATE, np.float32)], lambda *_: None
+    )
+    assert all(array.dtype == np.float32 for array in arrays.values())
+    stream = in_room(rng, 3, knocks(rng), 5, rattle(rng), 2)
+    with_negatives, without = SoundSpotter(arrays, [0.5]), SoundSpotter(knock_and_whistle(), [0.5, 0.5])
+    assert [round(hit.start) for hit in without.push(stream)] == [3, 9]
+    assert [round(hit.start) for hit in with_negatives.push(stream)] == [3]
+
+
+@pytest.mark.parametrize(
+    ("clips", "message"),
+    [
+        ({}, "0 sounds"),
+        ({str(n): [KNOCK] * 3 for n in range(MOST_SOUNDS + 1)}, f"1 to {MOST_SOUNDS}"),
+        ({"fine": [KNOCK] * 3, "咳": [KNOCK] * 2}, "'咳' has too few clips"),
+        ({"knock": [KNOCK, KNOCK * 0 + 0.5, KNOCK]}, "clip 2 of the sound 'knock' is silent"),
+        ({"knock": [KNOCK, KNOCK, KNOCK[:0]]}, "clip 3 of the sound 'knock' is shorter"),
+        ({"knock": [KNOCK] * 4000}, "over 30 minutes"),
+    ],
+)
+def test_refuses_with_the_cause(clips, message):
+    with pytest.raises(HarkenError, match=message):
+        fit_sounds(clips, [], lambda *_: None)
