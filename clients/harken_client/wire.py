@@ -8,6 +8,7 @@ import msgpack
 
 VERSION = 1
 DEFAULT_ENDPOINT = "tcp://127.0.0.1:5577"
+STATUS_EVERY = 2.0  # seconds, at most, between two status messages
 END = b"\0"  # ends each part of a topic, so that a subscription to "light" does not also get "light off"
 
 
@@ -21,12 +22,12 @@ class Message:
     daemon: str  # its name, such as the room's
     run: str  # new each time that the daemon starts
     sequence: int  # counts this run's messages of this type, from 1
-    time: float  # Unix time of sending
+    time: float  # Unix time of sending, for people to read: it jumps when the clock is set
+    uptime: float  # monotonic seconds from the daemon's start to the sending, to judge age by
 
 
 @dataclass(frozen=True, kw_only=True)
-class Detection(Message):
-    type = "detection"
+class Match(Message):
     source: str
     label: str
     kind: str
@@ -35,6 +36,19 @@ class Detection(Message):
     confidence: float
     distance: float
     level: float  # dBFS
+    clip: str  # names its audio on the control socket
+
+
+@dataclass(frozen=True, kw_only=True)
+class Detection(Match):
+    type = "detection"
+
+
+@dataclass(frozen=True, kw_only=True)
+class NearMiss(Match):
+    """A match that a somewhat higher sensitivity would have made a detection. Never act on one."""
+
+    type = "near_miss"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -47,18 +61,29 @@ class Utterance(Message):
 
 
 @dataclass(frozen=True, kw_only=True)
+class Level(Message):
+    """For a meter. It is sent only while somebody subscribes to exactly its topic."""
+
+    type = "level"
+    level: float
+
+
+@dataclass(frozen=True, kw_only=True)
 class Status(Message):
     type = "status"
     source: str
-    state: str
+    state: str  # "listening", "paused", "recording", "deaf" or "stopped"
     detail: str
     labels: list[str]
+    sensitivity: float
+    revision: int  # counts the models that this run has loaded
     level: float
     seconds: float  # of audio so far
     dropped: float  # seconds of audio that were lost
+    detections: int  # the sequence number of the latest detection
 
 
-_TYPES = {kind.type: kind for kind in (Detection, Utterance, Status)}
+_TYPES = {kind.type: kind for kind in (Detection, NearMiss, Utterance, Level, Status)}
 
 
 def topic(*parts: str) -> bytes:
@@ -67,7 +92,7 @@ def topic(*parts: str) -> bytes:
 
 
 def encode(message: Message) -> list[bytes]:
-    parts = (message.type, message.label) if isinstance(message, Detection) else (message.type,)
+    parts = (message.type, message.label) if isinstance(message, Match) else (message.type,)
     return [topic(*parts), msgpack.packb({"version": VERSION, "type": message.type, **vars(message)})]
 
 

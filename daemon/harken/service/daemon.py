@@ -20,6 +20,7 @@ class Daemon:
         self._detector, self._source, self._publisher = detector, source, publisher
         self._dropped = 0.0
         self._status_due = 0.0
+        self._detections = 0
         self._stopping = False
 
     def stop(self) -> None:
@@ -58,7 +59,9 @@ class Daemon:
         for event in events:
             if isinstance(event, Detection | Utterance):
                 kind = wire.Detection if isinstance(event, Detection) else wire.Utterance
-                self._publisher.send(kind, source=self._source.name, **vars(event))
+                clip = {"clip": ""} if isinstance(event, Detection) else {}
+                self._detections += bool(clip)
+                self._publisher.send(kind, source=self._source.name, **vars(event), **clip)
 
     def _status(self, state: str, detail: str = "") -> None:
         self._status_due = time.monotonic() + STATUS_EVERY
@@ -71,4 +74,7 @@ class Daemon:
             level=round(self._detector.level, 1),
             seconds=self._detector.seconds,
             dropped=self._dropped,
+            sensitivity=self._detector.sensitivity,
+            revision=1,
+            detections=self._detections,
         )

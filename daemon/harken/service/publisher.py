@@ -15,6 +15,7 @@ class Publisher:
     def __init__(self, endpoint: str, name: str) -> None:
         self._name, self._run = name, secrets.token_hex(8)
         self._sent: Counter[str] = Counter()
+        self._born = time.monotonic()
         self._context = zmq.Context()
         self._socket: zmq.Socket[bytes] = self._context.socket(zmq.XPUB)
         self._socket.linger = 300  # milliseconds for the last messages
@@ -32,7 +33,14 @@ class Publisher:
 
     def send(self, kind: type[wire.Message], /, **fields: Any) -> None:
         self._sent[kind.type] += 1
-        message = kind(daemon=self._name, run=self._run, sequence=self._sent[kind.type], time=time.time(), **fields)
+        message = kind(
+            daemon=self._name,
+            run=self._run,
+            sequence=self._sent[kind.type],
+            time=time.time(),
+            uptime=time.monotonic() - self._born,
+            **fields,
+        )
         self._socket.send_multipart(wire.encode(message))
 
     def has_new_subscriber(self, timeout: float = 0.0) -> bool:

@@ -1,0 +1,75 @@
+"""A client of the daemon's control socket, whose protocol docs/wire-format.md specifies."""
+
+import hashlib
+import sys
+from pathlib import Path
+from typing import Any
+
+import msgpack
+import zmq
+from zmq.utils.monitor import parse_monitor_message
+
+from harken_client import wire
+from harken_client.curve import use_keys
+
+_SLOW = {"reload", "record", "keep", "remove", "sensitivity"}  # their replies wait for speech, or for enrolment
+
+
+class ControlError(Exception):
+    """Its message is one line that names the cause and the remedy."""
+
+    def __init__(self, message: str, code: str) -> None:
+        super().__init__(message)
+        self.code = code  # the daemon's "invalid", "busy" or "failed"; or "absent" or "unanswered"
+
+
+def control_endpoint(publish: str = wire.DEFAULT_ENDPOINT) -> str:
+    """Where the daemon that publishes on an endpoint takes requests, unless it was told otherwise."""
+    name = "harken-" + hashlib.sha256(publish.encode(errors="replace")).hexdigest()[:16]
+    # Linux's abstract sockets need no folder, leave nothing behind, and cannot be bound twice.
+    return f"ipc://@{name}" if sys.platform == "linux" else f"ipc:///tmp/{name}"
+
+
+class Control:
+    """Each request has its own connection, so any number of threads can share one Control."""
+
+    def __init__(self, endpoint: str | None = None, *, keys: str | Path | None = None) -> None:
+        self.endpoint, self._keys = endpoint or control_endpoint(), keys
+
+    def request(self, command: str, *, timeout: float | None = None, **arguments: Any) -> dict[str, Any]:
+        """Returns the reply's fields. Raises ControlError, at once if there is no daemon or if it goes away."""
+        timeout = timeout or (3600 if command in _SLOW else 10)
+        context: zmq.Context[zmq.Socket[bytes]] = zmq.Context.instance()
+        ends = zmq.EVENT_CONNECT_RETRIED | zmq.EVENT_DISCONNECTED
+        with context.socket(zmq.REQ) as socket, socket.get_monitor_socket(ends) as monitor:
+            socket.linger = 0
+            try:
+                if self._keys:
+                    use_keys(socket, self._keys)
+                socket.connect(self.endpoint)
+                socket.send(msgpack.packb({"command": command, **arguments}))
+                poller = zmq.Poller()
+                poller.register(socket, zmq.POLLIN)
+                poller.register(monitor, zmq.POLLIN)
+                ready = dict(poller.poll(round(1000 * timeout)))
+                if socket not in ready:
+                    raise self._silence(monitor, timeout)
+                reply: dict[str, Any] = msgpack.unpackb(socket.recv())
+            except zmq.ZMQError:
+                raise ControlError(f"{self.endpoint!r} is not an endpoint: write it as ipc://PATH", "invalid") from None
+            except (ValueError, OverflowError) as error:
+                raise ControlError(str(error), "invalid") from None
+            finally:
+                socket.disable_monitor()
+        if not reply.pop("ok"):
+            raise ControlError(reply["error"], reply["code"])
+        return reply
+
+    def _silence(self, monitor: zmq.Socket[bytes], timeout: float) -> ControlError:
+        if not monitor.poll(0):
+            return ControlError(f"the daemon did not answer in {timeout:g} s: see its log", "unanswered")
+        if parse_monitor_message(monitor.recv_multipart())["event"] == zmq.EVENT_CONNECT_RETRIED:
+            return ControlError(f"no daemon is running at {self.endpoint}: start one with `harken listen`", "absent")
+        return ControlError(
+            "the daemon hung up: check that it runs, and that you are its user or have a key for control", "unanswered"
+        )
