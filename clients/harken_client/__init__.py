@@ -1,6 +1,27 @@
 """Hear what Harken daemons hear. It needs only pyzmq and msgpack."""
 
-from harken_client.subscriber import Subscriber
-from harken_client.wire import DEFAULT_ENDPOINT, Detection, Message, Status, Utterance, WireError
+from harken_client.control import Control, ControlError
+from harken_client.notices import Gap, Notice, Restarted, Silent, Stale, Unreadable
+from harken_client.subscriber import AsyncSubscriber, Subscriber
+from harken_client.wire import DEFAULT_ENDPOINT, Detection, Level, Message, NearMiss, Status, Utterance, WireError
 
-__all__ = ["DEFAULT_ENDPOINT", "Detection", "Message", "Status", "Subscriber", "Utterance", "WireError"]
+__all__ = [
+    "DEFAULT_ENDPOINT",
+    "AsyncSubscriber",
+    "Control",
+    "ControlError",
+    "Detection",
+    "Gap",
+    "Level",
+    "Message",
+    "NearMiss",
+    "Notice",
+    "Restarted",
+    "Silent",
+    "Stale",
+    "Status",
+    "Subscriber",
+    "Unreadable",
+    "Utterance",
+    "WireError",
+]

@@ -1,55 +1,59 @@
-"""A blocking subscriber."""
+"""The blocking and the asyncio subscriber."""
 
-import time
-import unicodedata
-from collections.abc import Iterable, Iterator
+import math
+from collections.abc import AsyncIterator, Iterator
 from typing import Self
 
 import zmq
 
-from harken_client import wire
+from harken_client import clock, wire
+from harken_client.inbox import Inbox
 
 
-class Subscriber:
+def _deadline(timeout: float | None) -> float:
+    return math.inf if timeout is None else clock.now() + timeout
+
+
+class Subscriber(Inbox):
     """Receives from one or more daemons, and reconnects by itself. Iterating over it gives the detections.
 
-    With `labels`, only those labels' detections arrive. Use it from one thread.
+    Use it from one thread.
     """
-
-    def __init__(self, *endpoints: str, labels: Iterable[str] | None = None) -> None:
-        self._socket: zmq.Socket[bytes] = zmq.Context.instance().socket(zmq.SUB)
-        self._socket.linger = 0
-        wanted = [labels] if isinstance(labels, str) else labels
-        topics = [wire.topic("detection")]
-        if wanted is not None:
-            topics = [wire.topic("detection", unicodedata.normalize("NFC", label)) for label in wanted]
-        for topic in (*topics, wire.topic("utterance"), wire.topic("status")):
-            self._socket.subscribe(topic)
-        for endpoint in endpoints or [wire.DEFAULT_ENDPOINT]:
-            try:
-                self._socket.connect(endpoint)
-            except zmq.ZMQError:
-                self.close()
-                raise ValueError(f"{endpoint!r} is not an endpoint: write it as {wire.DEFAULT_ENDPOINT}") from None
 
     def receive(self, timeout: float | None = None) -> wire.Message | None:
         """The next message of any type, or None after `timeout` seconds."""
-        deadline = None if timeout is None else time.monotonic() + timeout
-        while self._socket.poll(None if deadline is None else max(0, round(1000 * (deadline - time.monotonic())))):
-            if message := wire.decode(self._socket.recv_multipart()):
-                return message
-        return None
+        deadline = _deadline(timeout)
+        while (message := self._take()) is None and clock.now() < deadline:
+            poller = zmq.Poller()
+            poller.poll(self._prepare(poller, deadline))
+        return message
 
     def __iter__(self) -> Iterator[wire.Detection]:
         while True:
             if isinstance(message := self.receive(), wire.Detection):
                 yield message
 
-    def close(self) -> None:
-        self._socket.close()
 
-    def __enter__(self) -> Self:
+class AsyncSubscriber(Inbox):
+    """Subscriber for asyncio. Cancelling a `receive` loses no message."""
+
+    async def receive(self, timeout: float | None = None) -> wire.Message | None:
+        """The next message of any type, or None after `timeout` seconds."""
+        import zmq.asyncio  # only now, so that blocking programs start without asyncio
+
+        deadline = _deadline(timeout)
+        while (message := self._take()) is None and clock.now() < deadline:
+            poller = zmq.asyncio.Poller()
+            await poller.poll(self._prepare(poller, deadline))
+        return message
+
+    async def __aiter__(self) -> AsyncIterator[wire.Detection]:
+        while True:
+            if isinstance(message := await self.receive(), wire.Detection):
+                yield message
+
+    async def __aenter__(self) -> Self:
         return self
 
-    def __exit__(self, *_: object) -> None:
+    async def __aexit__(self, *_: object) -> None:
         self.close()

@@ -6,41 +6,46 @@ from typing import Annotated
 
 import typer
 
-from harken.cli import options
+from harken.cli import options, subscribing
 from harken.cli.display import printable, tell
-from harken.errors import HarkenError
-from harken_client import DEFAULT_ENDPOINT, Detection, Message, Status, Subscriber, Utterance
+from harken_client import DEFAULT_ENDPOINT, Detection, Message, NearMiss, Notice, Status, Subscriber, Utterance
 
 
 def watch(
-    endpoints: Annotated[
-        list[str] | None, typer.Argument(metavar="[ENDPOINT]...", help=f"[default: {DEFAULT_ENDPOINT}]")
-    ] = None,
-    everything: Annotated[bool, typer.Option("--all", help="Also show utterances and every status.")] = False,
+    endpoints: subscribing.Endpoints = None,
+    everything: Annotated[bool, typer.Option("--all", help="Also near misses, utterances and every status.")] = False,
+    best: subscribing.Best = False,
+    keys: subscribing.KeyFolders = None,
     as_json: options.Json = False,
 ) -> None:
     """Show what daemons hear.
 
     Example: harken watch --json
     """
-    states: dict[str, str] = {}
-    try:
-        with Subscriber(*endpoints or []) as subscriber:
-            tell(f"Waiting for {', '.join(endpoints or [DEFAULT_ENDPOINT])}")
-            while message := subscriber.receive():
-                is_news = isinstance(message, Detection)
-                if isinstance(message, Status):
-                    is_news, states[message.daemon] = states.get(message.daemon) != message.state, message.state
-                if is_news or everything:
-                    print(json.dumps({"type": message.type, **vars(message)}) if as_json else line(message), flush=True)
-    except ValueError as error:
-        raise HarkenError(str(error)) from None
+    states: dict[str | None, tuple[str, str]] = {}
+
+    def report(notice: Notice) -> None:
+        tell(str(notice))
+        states.pop(notice.daemon, None)  # so that its next status is shown
+
+    also = [NearMiss] if everything else []
+    with subscribing.subscribe(Subscriber, endpoints, keys, best=best, also=also, on_notice=report) as subscriber:
+        tell(f"Waiting for {', '.join(endpoints or [DEFAULT_ENDPOINT])}")
+        while message := subscriber.receive():
+            is_news = isinstance(message, Detection)
+            if isinstance(message, Status):
+                state = message.state, message.detail
+                is_news, states[message.daemon] = states.get(message.daemon) != state, state
+            if is_news or everything:
+                print(json.dumps({"type": message.type, **vars(message)}) if as_json else line(message), flush=True)
 
 
 def line(message: Message) -> str:
     match message:
-        case Detection():
-            text = f"heard “{message.label}” at {message.start:.2f}-{message.end:.2f} s, confidence {message.confidence:.2f}"
+        case Detection() | NearMiss():
+            verb = "heard" if isinstance(message, Detection) else "nearly heard"
+            span = f"{message.start:.2f}-{message.end:.2f} s"
+            text = f"{verb} “{message.label}” at {span}, confidence {message.confidence:.2f}"
         case Utterance():
             text = f"sound at {message.start:.2f}-{message.end:.2f} s, {message.level:.0f} dBFS"
         case Status():
