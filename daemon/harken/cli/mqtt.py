@@ -1,0 +1,58 @@
+"""`harken mqtt`."""
+
+import os
+import socket
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from harken.cli import serving, subscribing
+from harken.errors import HarkenError
+from harken_client import AsyncSubscriber
+
+
+def mqtt(
+    endpoints: subscribing.Endpoints = None,
+    broker: Annotated[
+        str, typer.Option(metavar="URL", help="mqtt://USER@HOST:PORT, or mqtts:// for TLS.")
+    ] = "mqtt://127.0.0.1",
+    password_file: Annotated[
+        Path | None, typer.Option(metavar="PATH", help="Holds the password. Or set HARKEN_MQTT_PASSWORD.")
+    ] = None,
+    ca_file: Annotated[
+        Path | None, typer.Option(metavar="PATH", help="The broker's authority. [default: the system's]")
+    ] = None,
+    cert_file: Annotated[Path | None, typer.Option(metavar="PATH", help="A client certificate with its key.")] = None,
+    prefix: Annotated[str, typer.Option(metavar="TOPIC", help="Of Harken's topics.")] = "harken",
+    discovery_prefix: Annotated[str, typer.Option(metavar="TOPIC", help="Of Home Assistant's.")] = "homeassistant",
+    name: Annotated[str | None, typer.Option(help="Sets this bridge apart. [default: the host name]")] = None,
+    best: subscribing.Best = True,
+    keys: subscribing.KeyFolders = None,
+) -> None:
+    """Pass what daemons hear to an MQTT broker, and so to Home Assistant.
+
+    Example: harken mqtt --broker mqtt://harken@homeassistant.local --password-file ~/.config/harken/mqtt-password
+    """
+    with serving.extra("mqtt"):
+        from harken_client.mqtt.bridge import Bridge, Refused
+    from harken_client.mqtt.broker import Broker
+    from harken_client.mqtt.discovery import Topics
+
+    password = os.environ.get("HARKEN_MQTT_PASSWORD")
+    try:
+        password = password_file.read_text("utf-8-sig").rstrip("\n") if password_file else password
+    except (OSError, UnicodeError):
+        raise HarkenError(f"cannot read {password_file}: give a UTF-8 file that holds just the password") from None
+    try:
+        bridge = Bridge(
+            Broker.at(broker, password=password, authority=ca_file, certificate=cert_file),
+            Topics(name or socket.gethostname(), prefix, discovery_prefix),
+        )
+    except ValueError as error:
+        raise HarkenError(str(error)) from None
+    with subscribing.subscribe(AsyncSubscriber, endpoints, keys, best=best, on_notice=bridge.notice) as subscriber:
+        try:
+            serving.run_until_stopped(bridge.run(subscriber))
+        except Refused as error:
+            raise HarkenError(str(error)) from None

@@ -1,0 +1,118 @@
+"""One connection's side of the Wyoming protocol: events in, events out, and no sockets."""
+
+import importlib.metadata
+import logging
+import unicodedata
+from collections.abc import Sequence
+from typing import Any, Literal
+
+import msgspec
+from wyoming.audio import AudioChunk, AudioChunkConverter, AudioStart, AudioStop
+from wyoming.error import Error
+from wyoming.event import Event, Eventable
+from wyoming.info import Attribution, Describe, Info, WakeModel, WakeProgram
+from wyoming.ping import Ping, Pong
+from wyoming.wake import Detect, Detection, NotDetected
+
+from harken.audio.convert import from_pcm
+from harken.detection import events
+from harken.detection.detector import Detector
+from harken.detection.vocabulary import Vocabulary
+from harken.errors import HarkenError
+
+VERSION = importlib.metadata.version("harken")
+
+log = logging.getLogger("harken")
+
+
+# The wyoming library does not check what it reads, so these do.
+class _Request(msgspec.Struct):
+    names: list[str] | None = None
+    context: dict[str, Any] | None = None
+
+
+class _Audio(msgspec.Struct):
+    rate: int
+    width: Literal[1, 2, 3, 4]
+    channels: int
+    timestamp: int | float | None = None
+
+
+class Conversation:
+    """With `labels`, only those are wake words. The model's other commands still compete with them."""
+
+    def __init__(self, labels: Sequence[str], sensitivity: float) -> None:
+        self._labels, self._sensitivity = labels, sensitivity
+        self._request = _Request()
+        self._detector: Detector | None = None
+        self._format = 0, 0  # the detector's rate and channels
+        self._has_detected = False
+
+    def answer(self, event: Event, vocabulary: Vocabulary) -> Sequence[Eventable]:
+        """Raises HarkenError on a malformed event. Events of other types are ignored, as the protocol asks."""
+        try:
+            if AudioChunk.is_type(event.type):
+                return self._hear(msgspec.convert(event.data, _Audio), event.payload or b"", vocabulary)
+            if Detect.is_type(event.type):
+                return self._select(msgspec.convert(event.data or {}, _Request), vocabulary)
+        except msgspec.ValidationError as error:
+            raise HarkenError(f"a malformed {event.type} event: {error}") from None
+        if Describe.is_type(event.type):
+            return [self._describe(vocabulary)]
+        if Ping.is_type(event.type):
+            return [Pong(event.data.get("text") if isinstance(event.data, dict) else None)]
+        if AudioStop.is_type(event.type):
+            last = self._report(self._detector.flush(), None) if self._detector else []
+            answers = last if self._has_detected else [NotDetected(self._request.context)]
+            self._detector, self._has_detected = None, False
+            return answers
+        if AudioStart.is_type(event.type):
+            self._detector, self._has_detected = None, False
+        return []
+
+    def _offered(self, vocabulary: Vocabulary) -> list[str]:
+        return [label for label in vocabulary.labels if label in self._labels or not self._labels]
+
+    def _describe(self, vocabulary: Vocabulary) -> Info:
+        common: dict[str, Any] = {"attribution": Attribution("Harken", ""), "installed": True, "version": VERSION}
+        models = [
+            WakeModel(name=label, description=label, phrase=label, languages=[], **common)
+            for label in self._offered(vocabulary)
+        ]
+        return Info(wake=[WakeProgram(name="Harken", description="Your own wake words", models=models, **common)])
+
+    def _select(self, request: _Request, vocabulary: Vocabulary) -> Sequence[Eventable]:
+        self._request = _Request([unicodedata.normalize("NFC", name) for name in request.names or []], request.context)
+        if unknown := set(self._request.names or []) - set(self._offered(vocabulary)):
+            text = f"{min(unknown)[:100]!r} is not a wake word here: enrol it, or choose another"
+            log.warning("%s", text)
+            return [Error(text, "unknown-wake-word")]
+        return []
+
+    def _hear(self, audio: _Audio, pcm: bytes, vocabulary: Vocabulary) -> Sequence[Eventable]:
+        if self._detector is None or self._format != (audio.rate, audio.channels):
+            self._format = audio.rate, audio.channels
+            self._detector = Detector(
+                vocabulary, rate=audio.rate, channels=audio.channels, sensitivity=self._sensitivity
+            )
+        elif self._detector.vocabulary is not vocabulary:
+            self._detector.use(vocabulary)
+        if len(pcm) % (audio.width * audio.channels):
+            raise HarkenError("an audio-chunk ends in the middle of a sample: send whole samples")
+        if audio.width != 2:
+            pcm = AudioChunkConverter(width=2).convert(AudioChunk(audio.rate, audio.width, audio.channels, pcm)).audio
+        return self._report(self._detector.push(from_pcm(pcm).reshape(-1, audio.channels)), audio.timestamp)
+
+    def _report(self, heard: list[events.Event], timestamp: float | None) -> Sequence[Eventable]:
+        assert self._detector is not None
+        answers = []
+        for event in heard:
+            if isinstance(event, events.Detection) and self._wants(event.label, self._detector.vocabulary):
+                log.info("heard %r, confidence %.2f", event.label, event.confidence)
+                milliseconds = round(1000 * self._detector.seconds if timestamp is None else timestamp)
+                answers.append(Detection(event.label, milliseconds, context=self._request.context))
+                self._has_detected = True
+        return answers
+
+    def _wants(self, label: str, vocabulary: Vocabulary) -> bool:
+        return label in self._offered(vocabulary) and label in (self._request.names or [label])

@@ -1,0 +1,231 @@
+import contextlib
+import json
+import queue
+import sys
+import threading
+import time
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
+
+import pytest
+
+from harken_client.actions.rules import RulesError, read_actions
+from support.processes import PATIENCE, free_endpoint, run, running
+from support.rooms import real_room, until
+from support.speech import said, scene
+
+
+def write(folder, *actions):
+    """JSON's strings, numbers and lists are TOML's too."""
+
+    def value(item):
+        return json.dumps(item, default=str, separators=(",", "=" if isinstance(item, dict) else ":"))
+
+    tables = ("[[action]]\n" + "".join(f"{key} = {value(item)}\n" for key, item in a.items()) for a in actions)
+    (path := folder / "actions.toml").write_text("".join(tables))
+    return path
+
+
+@contextlib.contextmanager
+def acting(folder, rooms, *actions):
+    """Gives the process, with `log()`, and `logged(text, times)` to wait for a line."""
+    log = folder / "log"
+    arguments = "actions", *(room.endpoint for room in rooms), "--file", write(folder, *actions)
+    with log.open("w") as file, running(*arguments, stdout=file, stderr=file, cwd=folder) as process:
+        process.log = log.read_text
+        process.logged = lambda text, times=1: until(lambda: log.read_text().count(text) >= times)
+        for room in rooms:
+            if hasattr(room, "await_subscriber"):
+                room.await_subscriber()
+                room.status()
+        process.logged("listens for", len(rooms))
+        yield process
+    assert "Traceback" not in log.read_text()
+
+
+def is_running(pid):
+    with contextlib.suppress(FileNotFoundError, ProcessLookupError):
+        return Path(f"/proc/{pid}/stat").read_text().split()[2] != "Z"
+    return False
+
+
+@pytest.fixture
+def webhook():
+    requests, finished = queue.Queue(), threading.Event()
+
+    class Handler(BaseHTTPRequestHandler):
+        def do_POST(self):
+            requests.put((self.command, self.headers, self.rfile.read(int(self.headers["Content-Length"] or 0))))
+            with contextlib.suppress(OSError):
+                while self.path == "/trickle" and not finished.wait(0.05):
+                    self.wfile.write(b"H")
+                self.send_response(500 if self.path.startswith("/broken") else 200)
+                self.end_headers()
+
+        do_GET = do_PUT = do_POST
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+        threading.Thread(target=server.serve_forever, args=(0.05,)).start()
+        server.url, server.next = f"http://127.0.0.1:{server.server_port}", lambda: requests.get(timeout=PATIENCE)
+        yield server
+        finished.set()
+        server.shutdown()
+
+
+def test_a_spoken_command_calls_a_webhook(shared_model, tmp_path, webhook):
+    action = {"label": "turn on the light", "webhook": webhook.url, "headers": {"Authorization": "Bearer abc"}}
+    with real_room(shared_model, "kitchen") as room, acting(tmp_path, [room], action):
+        room.hear(scene(said("turn off the light"), said("turn on the light"), gap=1.0))
+        method, headers, body = webhook.next()
+    assert (method, headers["Authorization"], headers["Content-Type"]) == ("POST", "Bearer abc", "application/json")
+    assert json.loads(body).items() >= {"label": "turn on the light", "daemon": "kitchen"}.items()
+
+
+def test_fields_stay_text(room, tmp_path):
+    label, room.name = "$(touch made); `touch made` {daemon} 'ضوء\"", "a b\\1 {label}"
+    code = "import json, os, sys; print(json.dumps([*sys.argv[1:], os.environ['HARKEN_LABEL']]))"
+    words = [sys.executable, "-c", code, "{label}", "in {daemon}", '{"sure": {confidence}}']
+    with acting(tmp_path, [room], {"label": label, "run": words}) as actions:
+        room.hear(label)
+        actions.logged("done")
+        printed = next(line for line in actions.log().splitlines() if line.startswith("["))
+    assert json.loads(printed) == [label, f"in {room.name}", '{"sure": 0.9}', label]
+    assert not (tmp_path / "made").exists()
+
+
+def test_slow_and_failing_actions_hold_up_no_other(room, tmp_path, webhook):
+    slow = {"label": "slow", "timeout": 600, "cooldown": 0}
+    (gone := tmp_path / "gone").touch(0o700)
+    rules = [
+        slow | {"run": ["sh", "-c", "sleep 600 & echo $! > pid; wait"]},
+        slow | {"webhook": f"{webhook.url}/trickle"},
+        {"label": "slow", "run": ["false"]},
+        {"label": "slow", "run": [gone]},
+        {"label": "slow", "webhook": f"{webhook.url}/broken/SECRET"},
+        {"label": "slow", "webhook": free_endpoint().replace("tcp://", "http://me:SECRET@") + "/SECRET"},
+        {"label": "quick", "run": ["true"]},
+    ]
+    with acting(tmp_path, [room], *rules) as actions:
+        gone.unlink()
+        room.hear("slow")
+        for text in ("exit status 1", "No such file", "HTTP status 500"):
+            actions.logged(text)
+        actions.logged("failed:", 4)
+        room.hear("quick")
+        actions.logged("'quick': run true: done")
+        room.hear("slow")
+        actions.logged("still running", 2)
+        child = until(lambda: (tmp_path / "pid").exists() and (tmp_path / "pid").read_text().strip())
+        assert is_running(child)
+        actions.terminate()
+        assert actions.wait(PATIENCE) == 0
+        until(lambda: not is_running(child))
+        assert "SECRET" not in actions.log()
+
+
+def test_a_time_out_ends_a_programs_children_and_a_trickling_webhook(room, tmp_path, webhook):
+    program = {"label": "go", "timeout": 1.5, "run": ["sh", "-c", "sleep 600 & echo $! > pid; wait"]}
+    hook = {"label": "go", "timeout": 1.5, "webhook": f"{webhook.url}/trickle"}
+    with acting(tmp_path, [room], program, hook) as actions:
+        room.hear("go")
+        actions.logged("took over 1.5 s", 2)
+        until(lambda: not is_running((tmp_path / "pid").read_text().strip()))
+
+
+def test_cool_down_and_wake_word(room, tmp_path):
+    rules = [
+        {"label": "once", "run": ["true"], "cooldown": 600},
+        {"label": "again", "run": ["true"], "cooldown": 0.2},
+        {"label": "open", "run": ["true"], "after": "hey pi", "within": 600},
+        {"label": "shut", "run": ["true"], "after": "hey pi", "within": 0.2},
+    ]
+    with acting(tmp_path, [room], *rules) as actions:
+        for label in ("once", "again", "open"):
+            room.hear(label)
+        actions.logged("done", 2)
+        actions.logged("'open': did not run true: 'hey pi' was not said")
+        room.hear("hey pi")
+        room.hear("open")
+        actions.logged("'open': run true: done")
+        time.sleep(0.8)  # the window counts up to the start of the command, which lasts 0.5 s
+        for label in ("once", "shut", "again"):
+            room.hear(label)
+        actions.logged("'again': run true: done", 2)
+        actions.logged("'once': did not run true: it is cooling down")
+        actions.logged("'shut': did not run")
+        assert actions.log().count("done") == 4
+
+
+def test_rooms_methods_and_a_misspelt_label(room, hall, tmp_path, webhook):
+    rules = [
+        {"label": "lights", "daemon": "hall", "webhook": webhook.url, "method": "PUT", "body": '{"on": true}'},
+        {"label": "lights", "daemon": "kitchen", "webhook": webhook.url, "method": "GET"},
+        {"label": "ligths", "run": ["true"]},
+    ]
+    with acting(tmp_path, [room, hall], *rules) as actions:
+        actions.logged("no command 'ligths': did you mean 'lights'?")
+        hall.hear("lights")
+        assert webhook.next()[::2] == ("PUT", b'{"on": true}')
+        room.hear("lights")  # the same utterance
+        time.sleep(1.6)
+        room.hear("lights")
+        assert webhook.next()[::2] == ("GET", b"")
+        actions.logged("done", 2)
+        assert "did not" not in actions.log()
+
+
+@pytest.mark.parametrize(
+    ("change", "complaint"),
+    [
+        ({"cool_down": 1}, "did you mean 'cooldown'"),
+        ({"run": "mpc play"}, "a list of the program"),
+        ({"run": ["true now"]}, "no program 'true now'"),
+        ({"run": ["{label}"]}, "no program"),
+        ({"run": ["echo", "{lable}"]}, "did you mean 'label'"),
+        ({"run": ["sh", "-c", "echo {label}"]}, "HARKEN_LABEL"),
+        ({"run": ["env", "/bin/bash", "-lc", "echo {daemon}"]}, "HARKEN_DAEMON"),
+        ({"timeout": "5"}, "without quotes"),
+        ({"timeout": 0}, "above 0"),
+        ({"cooldown": True}, "number of seconds"),
+        ({"within": 3}, "without after"),
+        ({"label": " "}, "label must be"),
+        ({"webhook": "http://127.0.0.1"}, "either run or webhook"),
+        ({"webhook": "file:///tmp/x"}, "starts with http"),
+        ({"webhook": "http://127.0.0.1:99999"}, "starts with http"),
+        ({"webhook": "http://127.0.0.1/{label}"}, "no placeholders"),
+        ({"headers": {"A": "b\r\nC: d"}}, "ASCII text"),
+    ],
+)
+def test_a_bad_action_is_named(tmp_path, change, complaint):
+    good = {"label": "lights", "run": ["true"]}
+    with pytest.raises(RulesError, match=f"action 2: .*{complaint}"):
+        read_actions(write(tmp_path, good, good | change))
+
+
+@pytest.mark.parametrize(
+    ("content", "complaint"),
+    [
+        (b"", "no actions"),
+        (b"[action]\nlabel = 'a'", r"\[\[action\]\]"),
+        (b"[[actions]]\nlabel = 'a'", r"\[\[action\]\]"),
+        (b"[[action]]\nlabel = lights", "line 2"),
+        ("[[action]]".encode("utf-16"), "UTF-8"),
+    ],
+)
+def test_a_bad_file_is_named(tmp_path, content, complaint):
+    (path := tmp_path / "actions.toml").write_bytes(content)
+    with pytest.raises(RulesError, match=complaint):
+        read_actions(path)
+
+
+def test_a_file_from_windows_or_a_mac_is_read(tmp_path):
+    (path := tmp_path / "a").write_bytes('\ufeff[[action]]\r\nlabel = "cafe\u0301  noir "\r\nrun = ["true"]'.encode())
+    assert read_actions(path)[0].label == "café noir"
+
+
+def test_check_shows_all_faults_at_once_or_else_the_actions(tmp_path):
+    result = run("actions", "--check", "-f", write(tmp_path, {"lable": "a", "run": ["true"]}, {}), check=False)
+    assert (result.returncode, result.stderr.count("harken: ")) == (1, 4)
+    shown = run("actions", "--check", "-f", write(tmp_path, {"label": "a", "webhook": "https://hub/SECRET"})).stdout
+    assert "POST to hub" in shown
+    assert "SECRET" not in shown
