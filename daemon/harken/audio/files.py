@@ -8,7 +8,6 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import BinaryIO
 
-import av
 import numpy as np
 
 from harken.arrays import Floats
@@ -36,6 +35,8 @@ def audio_files(folder: Path) -> list[Path]:
 
 def stream_file(path: str | Path) -> Iterator[Floats]:
     """The file's first audio track, in blocks."""
+    import av  # late, because a daemon on a microphone has no use for FFmpeg
+
     try:
         with Path(path).open("rb") as file:
             if not file.peek(1):
@@ -52,6 +53,8 @@ def stream_file(path: str | Path) -> Iterator[Floats]:
 
 
 def _decode(file: BinaryIO) -> Iterator[Floats]:
+    import av
+
     with av.open(file, "r", container_options=_OPTIONS, metadata_errors="ignore") as container:
         if not container.streams.audio:
             raise HarkenError("it has no audio track: use a WAV, FLAC, Ogg, MP3 or m4a recording")

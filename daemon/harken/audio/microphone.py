@@ -1,113 +1,176 @@
-"""The microphone, through PortAudio."""
+"""A microphone that comes back by itself, and never gives old audio as new."""
 
+import math
+import os
 import queue
+import re
+import sys
 import threading
-from typing import Any, NamedTuple
+import time
+from contextlib import suppress
+from typing import Any
 
 import numpy as np
 
 from harken.audio import RATE
+from harken.audio.clock import SampleClock
 from harken.audio.convert import Converter
-from harken.audio.sources import BACKLOG, BLOCK_SECONDS, Block
+from harken.audio.devices import Device, devices, find, hushed, portaudio, rescan
+from harken.audio.sources import BACKLOG, BLOCK_SECONDS, STALE, Block
 from harken.errors import HarkenError
 
-_DEAD_AFTER = 3.0  # seconds without a block
+# All in seconds.
+_DEAD_AFTER = 2.0  # without a block
+_RETRY_EVERY = 1.0
+_FIRST_BLOCK_WITHIN = 10.0
+_STUCK_AFTER = 600.0  # inside PortAudio; then only a new process helps
+_CAUGHT_UP = 0.5  # the age at which blocks are used again, so that a slow machine loses one stretch and not many
 
-
-class Device(NamedTuple):
-    number: int
-    name: str
-    channels: int
-    rate: int
-    is_default: bool
-
-
-def _portaudio() -> Any:
-    """Imported late: it fails without PortAudio, which files, pipes and the demo do not need."""
-    try:
-        import sounddevice
-    except OSError:
-        raise HarkenError("PortAudio is not installed: run `sudo apt install libportaudio2`") from None
-    except Exception as error:
-        raise HarkenError(f"PortAudio did not start ({error}): check the sound server") from None
-    return sounddevice
-
-
-def devices() -> list[Device]:
-    sd = _portaudio()
-    return [
-        Device(n, d["name"], d["max_input_channels"], round(d["default_samplerate"]), n == sd.default.device[0])
-        for n, d in enumerate(sd.query_devices())
-        if d["max_input_channels"]
-    ]
-
-
-def find(name: str | None) -> Device:
-    """By its name, its number or a part of its name; or the default."""
-    found = devices()
-    if name is None:
-        matches = [device for device in found if device.is_default] or found[:1]
-    else:
-        matches = [device for device in found if name in (device.name, str(device.number))][:1]
-        matches = matches or [device for device in found if name.casefold() in device.name.casefold()]
-    if len(matches) > 1:
-        raise HarkenError(f"{name!r} fits several microphones: choose {' or '.join(repr(d.name) for d in matches)}")
-    if not matches:
-        which = "" if name is None else f" named {name!r}"
-        raise HarkenError(f"there is no microphone{which}, or it is busy: plug it in, and see `harken devices`")
-    return matches[0]
+_Format = tuple[int, int]  # rate and channels; a new object for each stream
+_Captured = tuple[_Format, int, float, bytes, bool]  # samples so far, arrival, data, and whether the driver overflowed
 
 
 class Microphone:
-    """PortAudio's capture thread only copies into a bounded queue. When that is full, the oldest block goes."""
+    """Three threads share it. PortAudio's only copies into a bounded queue, from which the oldest block goes. The
+    keeper opens and closes streams, which can hang. The caller's reads.
 
-    def __init__(self, name: str | None = None) -> None:
-        device = find(name)
-        self.name = device.name
-        self._queue: queue.SimpleQueue[tuple[int, bytes]] = queue.SimpleQueue()
-        self._captured = self._delivered = 0  # samples
-        self._waited = 0.0
-        self._stream = self._open(device)
+    Raises HarkenError if no audio comes at first, unless told to `wait`.
+    """
 
-    def _open(self, device: Device) -> Any:
-        sd = _portaudio()
-        # Two channels where there are two, because the live one may be either. Some arrays offer only all of theirs.
-        for self._channels in dict.fromkeys((min(2, device.channels), device.channels, 1)):
-            for self._rate in dict.fromkeys((RATE, device.rate, 48_000, 44_100)):
-                size = round(self._rate * BLOCK_SECONDS)
-                try:
-                    stream = sd.RawInputStream(
-                        self._rate, size, device.number, self._channels, "float32", callback=self._capture
-                    )
-                    stream.start()
-                except sd.PortAudioError:
-                    continue
-                self._converter = Converter(self._rate, self._channels)
-                return stream
-        raise HarkenError(f"cannot open the microphone {device.name!r}: stop the program that holds it, or replug it")
-
-    def _capture(self, data: Any, count: int, *_: Any) -> None:
-        if self._queue.qsize() >= BACKLOG:
-            self._queue.get()
-        self._queue.put((self._captured, bytes(data)))
-        self._captured += count
+    def __init__(self, name: str | None = None, *, wait: bool = False) -> None:
+        self.name, self.fault, self._wanted = name or "the default microphone", "", name
+        self._queue: queue.SimpleQueue[_Captured | None] = queue.SimpleQueue()
+        self._reopen, self._closed = threading.Event(), False
+        self._busy_since = math.inf
+        self._format: _Format | None = None  # of the stream that is being read
+        self._converter: Converter | None = None
+        self._clock, self._count, self._arrival = SampleClock(), 0, math.inf
+        self._lost = self._waited = 0.0
+        if sys.stderr is sys.__stderr__:  # Python's own messages must get past `hushed`
+            sys.stderr = os.fdopen(os.dup(2), "w", buffering=1, errors="backslashreplace")
+        self._keeper = threading.Thread(target=self._keep, name="microphone", daemon=True)
+        self._keeper.start()
+        deadline = time.monotonic() + _FIRST_BLOCK_WITHIN
+        while self._queue.empty() and not self.fault:
+            time.sleep(0.01)
+            if time.monotonic() > deadline:
+                self._give_up_stream()
+        if self.fault and not wait:
+            self.close()
+            raise HarkenError(self.fault)
 
     def read(self, timeout: float) -> Block | None:
         try:
-            first, data = self._queue.get(timeout=timeout)
+            captured = self._queue.get(timeout=timeout)
         except queue.Empty:
-            self._waited += timeout
-            if self._waited > _DEAD_AFTER:
-                raise HarkenError(
-                    f"the microphone {self.name!r} stopped giving audio: check it and the sound server"
-                ) from None
+            self._waited += timeout  # not by the clock, which also runs while this process is frozen
+            self._judge_silence()
             return None
-        block = np.frombuffer(data, np.float32).reshape(-1, self._channels)
-        lost, self._delivered, self._waited = first - self._delivered, first + len(block), 0.0
-        return Block(self._converter.push(block), lost / self._rate)
+        if captured is None:
+            return None
+        stream, count, arrival, data, overflowed = captured
+        rate, channels = stream
+        if stream is not self._format or self._converter is None:
+            self._format, self._converter, self._clock, self._count = stream, Converter(*stream), SampleClock(), 0
+            self._lost += max(0.0, arrival - self._arrival - BLOCK_SECONDS)
+        samples = np.frombuffer(data, np.float32).reshape(-1, channels)
+        self._lost += (count - len(samples) - self._count) / rate
+        self._lost += self._clock.observe(count / rate, arrival, overflowed=overflowed)
+        self._count, self._arrival, self._waited = count, arrival, 0.0
+        heard = self._clock.origin + count / rate
+        if time.monotonic() - heard > (_CAUGHT_UP if self._lost else STALE):
+            self._lost += len(samples) / rate
+            return None
+        lost, self._lost, self.fault = self._lost, 0.0, ""
+        return Block(self._converter.push(samples), lost, heard + STALE)
+
+    def wake(self) -> None:
+        self._queue.put(None)
+
+    def switch(self, name: str | None) -> None:
+        self._wanted = name
+        self._reopen.set()
 
     def close(self) -> None:
-        # Closing a frozen stream hangs for a minute.
-        closer = threading.Thread(target=self._stream.close, daemon=True)
-        closer.start()
-        closer.join(0.5)
+        self._closed, self._converter = True, None  # a resampler that is left at exit is reported as a leak
+        self._reopen.set()
+        self._keeper.join(0.3)
+
+    def _judge_silence(self) -> None:
+        if time.monotonic() - self._busy_since > _STUCK_AFTER and self._waited > _STUCK_AFTER:
+            raise HarkenError(f"PortAudio has hung on {self.name!r}: restart Harken, and the sound server")
+        if self._waited > _DEAD_AFTER and self._busy_since == math.inf:
+            self._give_up_stream()
+
+    def _give_up_stream(self) -> None:
+        self.fault = f"the microphone {self.name!r} gives no audio: check its cable, and the sound server"
+        self._reopen.set()
+
+    def _keep(self) -> None:
+        stream, is_first = None, True
+        while True:
+            self._busy_since = time.monotonic()
+            with hushed():
+                if stream:
+                    stream.close()
+                self._reopen.clear()
+                if self._closed:
+                    return
+                try:
+                    if not is_first:
+                        rescan()
+                    stream = self._open(find(self._wanted))
+                except HarkenError as error:
+                    stream, self.fault = None, str(error)
+            is_first = False
+            if stream:
+                self._waited, self._busy_since = 0.0, math.inf
+            self._reopen.wait(None if stream else _RETRY_EVERY)
+            if stream and not self._closed:
+                time.sleep(0.2)  # a stream that ends as soon as it starts must not make this spin
+
+    def _open(self, device: Device) -> Any:
+        # Two channels where there are two, because the live one may be either. Some arrays offer only all of theirs.
+        for channels in dict.fromkeys((min(2, device.channels), device.channels, 1)):
+            for rate in dict.fromkeys((RATE, device.rate, 48_000, 44_100)):
+                with suppress(portaudio().PortAudioError):
+                    stream = self._start(device, (rate, channels))
+                    self.name = device.name
+                    if self._wanted in (str(device.number), device.name):  # numbers change when it is plugged in again
+                        stem = re.sub(r" \(hw:\d+,\d+\)$", "", device.name)
+                        self._wanted = stem if sum(stem in other.name for other in devices()) == 1 else device.name
+                    return stream
+        raise HarkenError(f"cannot open the microphone {device.name!r}: stop the program that holds it, or replug it")
+
+    def _start(self, device: Device, form: _Format) -> Any:
+        blocks, count = self._queue, 0
+
+        def capture(data: Any, frames: int, _: Any, status: Any) -> None:
+            nonlocal count
+            count += frames
+            if blocks.qsize() >= BACKLOG:
+                with suppress(queue.Empty):
+                    blocks.get_nowait()
+            blocks.put((form, count, time.monotonic(), bytes(data), bool(status)))
+
+        def finished() -> None:
+            if not self._reopen.is_set():
+                self._give_up_stream()
+
+        rate, channels = form
+        stream = portaudio().RawInputStream(
+            rate,
+            round(rate * BLOCK_SECONDS),
+            device.number,
+            channels,
+            "float32",
+            latency=3 * BLOCK_SECONDS,  # room in the driver for a busy moment; blocks come no later for it
+            callback=capture,
+            finished_callback=finished,
+        )
+        try:
+            stream.start()
+        except BaseException:
+            stream.close()
+            raise
+        return stream

@@ -1,12 +1,14 @@
 """Live audio on its way to the detector: a bounded queue, and the threads that fill it from a file or a pipe."""
 
+import math
 import os
 import queue
+import select
 import threading
 import time
 from collections.abc import Iterator
-from dataclasses import dataclass
-from typing import Protocol
+from contextlib import suppress
+from typing import NamedTuple, Protocol
 
 import numpy as np
 
@@ -16,20 +18,26 @@ from harken.audio.convert import Converter, from_pcm
 from harken.errors import HarkenError
 
 BLOCK_SECONDS = 0.08
-BACKLOG = 16  # blocks
+BACKLOG = 24  # blocks
+STALE = 1.5  # seconds after which live audio is too old to act on
+_SILENT_PIPE = 30.0  # seconds without audio, after which that is a fault
 
 
-@dataclass(frozen=True)
-class Block:
-    samples: Floats  # mono, at RATE
+class Block(NamedTuple):
+    samples: Floats  # mono, at RATE; at most a second
     lost: float = 0.0  # seconds of audio that were lost just before it
+    expires: float = math.inf  # the monotonic time at which it goes stale
 
 
 class Source(Protocol):
     name: str
+    fault: str  # why no audio is coming, or empty
 
     def read(self, timeout: float) -> Block | None:
-        """The next block, or None if none came in time. Raises EOFError at the end, and HarkenError on a fault."""
+        """The next block, or None if none came in time. Raises EOFError at the end, and HarkenError if it gives up."""
+
+    def wake(self) -> None:
+        """From any thread: make a waiting `read` return."""
 
     def close(self) -> None: ...
 
@@ -38,17 +46,21 @@ class ThreadedSource:
     """Reads blocks on a thread of its own. It waits when the queue is full, so it loses nothing."""
 
     def __init__(self, name: str, blocks: Iterator[Floats]) -> None:
-        self.name = name
-        self._queue: queue.Queue[Block | Exception] = queue.Queue(BACKLOG)
+        self.name, self.fault = name, ""
+        self._queue: queue.Queue[Block | Exception | None] = queue.Queue(BACKLOG)
         self._closed = False
-        threading.Thread(target=self._fill, args=(blocks,), name="capture", daemon=True).start()
+        self._waited = 0.0
+        self._thread = threading.Thread(target=self._fill, args=(blocks,), name="capture", daemon=True)
+        self._thread.start()
 
     def _fill(self, blocks: Iterator[Floats]) -> None:
         try:
             for samples in blocks:
+                for first in range(0, len(samples), RATE):
+                    if not self._closed:
+                        self._queue.put(Block(samples[first : first + RATE]))
                 if self._closed:
                     return
-                self._queue.put(Block(samples))
             self._queue.put(EOFError())
         except Exception as error:  # it belongs to the thread that reads, which would otherwise sit there deaf
             self._queue.put(error)
@@ -57,24 +69,70 @@ class ThreadedSource:
         try:
             item = self._queue.get(timeout=timeout)
         except queue.Empty:
+            self._waited += timeout
+            if self._waited > _SILENT_PIPE:
+                self.fault = f"{self.name} is open, but gives no audio: check the program that writes it"
             return None
         if isinstance(item, Exception):
             raise item
+        if item:
+            self._waited, self.fault = 0.0, ""
         return item
 
+    def wake(self) -> None:
+        with suppress(queue.Full):
+            self._queue.put_nowait(None)
+
     def close(self) -> None:
+        """Lets the thread end: a resampler that it still held at exit would be reported as a leak."""
         self._closed = True
+        with suppress(queue.Empty):
+            while True:
+                self._queue.get_nowait()
+        self._thread.join(0.3)
+
+
+class Pipe(ThreadedSource):
+    """If its audio comes at the pace of a microphone, what piles up while this process is held up is stale."""
+
+    def __init__(self, name: str, blocks: Iterator[Floats]) -> None:
+        super().__init__(name, blocks)
+        self._began = self._last = math.inf  # monotonic times of the first block, and of the latest read
+        self._seconds = self._behind = self._lost = self._drained = 0.0
+
+    def read(self, timeout: float) -> Block | None:
+        block, now = super().read(timeout), time.monotonic()
+        running, held_up, self._last = self._last - self._began, now - self._last, now
+        is_live = running > 1 and 0.8 * running - 1 < self._seconds < 1.2 * running + 0.5
+        if is_live and held_up > STALE + timeout:
+            self._behind, self._drained = self._behind + held_up, now + 0.5
+        elif self._behind > 0 and now > self._drained:  # a backlog would be gone by now, so the writer lost the rest
+            self._began, self._behind = self._began + self._behind, 0.0
+        if block is None:
+            return None
+        seconds = len(block.samples) / RATE
+        self._began, self._seconds = min(self._began, now), self._seconds + seconds
+        if self._behind > 0:
+            self._behind, self._lost = self._behind - seconds, self._lost + seconds
+            return None
+        lost, self._lost = self._lost, 0.0
+        return Block(block.samples, lost, now + STALE if is_live else math.inf)
 
 
 def raw_pcm(descriptor: int, rate: int, channels: int) -> Iterator[Floats]:
-    """Interleaved 16-bit little-endian samples, as soon as they come."""
+    """Interleaved 16-bit little-endian samples, as soon as they come. Empty blocks show that it is waiting."""
     converter, held = Converter(rate, channels), b""
     try:
-        while data := os.read(descriptor, 1 << 16):
-            held += data
-            whole = len(held) - len(held) % (2 * channels)
-            yield converter.push(from_pcm(held[:whole]).reshape(-1, channels))
-            held = held[whole:]
+        while True:
+            if not select.select([descriptor], [], [], 0.2)[0]:
+                yield np.zeros(0, np.float32)
+            elif data := os.read(descriptor, 1 << 16):
+                held += data
+                whole = len(held) - len(held) % (2 * channels)
+                yield converter.push(from_pcm(held[:whole]).reshape(-1, channels))
+                held = held[whole:]
+            else:
+                break
     except OSError as error:
         raise HarkenError(f"cannot read standard input: {error.strerror}: pipe raw PCM into it") from None
     yield converter.push(np.zeros((0, channels), np.float32), last=True)

@@ -1,14 +1,38 @@
 """Options that several commands share."""
 
+import functools
 from pathlib import Path
 from typing import Annotated
 
-import platformdirs
 import typer
 
-DEFAULT_MODEL = platformdirs.user_data_path("harken") / "model.harken"
+from harken.service.config import DEFAULT_FILE, load
+from harken.service.config import DEFAULT_MODEL as DEFAULT_MODEL
+from harken_client.wire import DEFAULT_ENDPOINT
 
-Model = Annotated[Path, typer.Option("--model", "-m", envvar="HARKEN_MODEL", metavar="PATH", help="The model file.")]
+
+def _configured(context: typer.Context, model: Path) -> Path:
+    """Without --model, every command uses the daemon's."""
+    source = context.get_parameter_source("model")
+    return load().model if source and source.name == "DEFAULT" and not context.resilient_parsing else model
+
+
+_model = functools.partial(typer.Option, "--model", "-m", envvar="HARKEN_MODEL", metavar="PATH")
+Model = Annotated[Path, _model(help="The model file.", callback=_configured)]
+ConfiguredModel = Annotated[Path | None, _model(help=f"The model file. [default: {DEFAULT_MODEL}]")]
+ConfigFile = Annotated[
+    Path | None, typer.Option("--config", metavar="FILE", help=f"The daemon's settings. [default: {DEFAULT_FILE}]")
+]
+Publish = Annotated[
+    str | None,
+    typer.Option("--publish", metavar="ENDPOINT", help=f"Where the daemon publishes. [default: {DEFAULT_ENDPOINT}]"),
+]
+ControlEndpoint = Annotated[
+    str | None, typer.Option("--control", metavar="ENDPOINT", help="Its control socket. [default: from --publish]")
+]
+ServerKeys = Annotated[
+    Path | None, typer.Option("--keys", metavar="DIR", help="The daemon's keys, which `harken keys` makes.")
+]
 Device = Annotated[
     str | None,
     typer.Option("--device", metavar="NAME", help="A microphone from `harken devices`, or part of its name."),

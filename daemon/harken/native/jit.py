@@ -1,20 +1,88 @@
 """The one place that says how kernels are compiled."""
 
+import functools
+import pickle
+import re
+import zlib
 from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
+from numba.core.caching import FunctionCache, IndexDataCacheFile
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
+_PACKAGE = Path(__file__).parent.parent
+
+
+@functools.cache
+def _source(path: Path) -> tuple[int, list[Path]]:
+    """A checksum of a file, and the files of this package that it imports from."""
+    text, imported = path.read_bytes(), []
+    for module, names in re.findall(r"^from harken\.([\w.]+) import (\([^)]*|.*)", text.decode(), re.MULTILINE):
+        place = _PACKAGE.joinpath(*module.split("."))
+        imported += [place.with_suffix(".py"), place / "__init__.py"]
+        imported += [place / f"{name}.py" for name in re.findall(r"[a-z_]+", names) if place.is_dir()]
+    return zlib.crc32(text), [file for file in imported if file.is_file()]
+
+
+def _stamp(path: Path) -> list[int]:
+    """A kernel holds copies of the kernels and constants that it uses, but numba watches only the kernel's own file."""
+    files = [path]
+    for file in files:
+        files += [other for other in dict.fromkeys(_source(file)[1]) if other not in files]
+    return [_source(file)[0] for file in files]
+
+
+class _CheckedFile(IndexDataCacheFile):  # type: ignore[misc]
+    """A power cut can leave a file with a hole in it, and two processes can save different kernels under one name.
+    Either would be run as machine code."""
+
+    def save(self, key: Any, data: Any) -> None:
+        pickled = self._dump(data)
+        super().save(key, (self._checksum(key, pickled), pickled))
+
+    def load(self, key: Any) -> Any:
+        checksum, pickled = super().load(key) or (None, b"")
+        return pickle.loads(pickled) if checksum == self._checksum(key, pickled) else None
+
+    def _checksum(self, key: Any, pickled: bytes) -> int:
+        return zlib.crc32(pickled, zlib.crc32(repr((key, self._source_stamp)).encode()))
+
+
+class _Cache(FunctionCache):  # type: ignore[misc]
+    """The cache only saves time, so nothing that is wrong with it may stop the program."""
+
+    def __init__(self, function: Callable[..., Any]) -> None:
+        super().__init__(function)
+        stamp = _stamp(Path(function.__code__.co_filename))
+        self._cache_file = _CheckedFile(self.cache_path, self._impl.filename_base, stamp)
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        try:
+            return super().load_overload(signature, context)
+        except Exception:
+            with suppress(OSError):
+                self.flush()  # so that the kernel can be saved afresh
+            return None
+
+    def save_overload(self, signature: Any, compiled: Any) -> None:
+        with suppress(Exception):
+            super().save_overload(signature, compiled)
+
 
 def kernel(function: Function) -> Function:
-    """Compile on first call, and keep the machine code on disk.
+    """Compile on first call, and keep the machine code on disk if there is anywhere to write.
 
     There is no fast-math: the order of every sum is the order in the source, so a frame's result does not depend on
     how many frames came with it.
     """
-    return cast(Function, numba.njit(cache=True, nogil=True, error_model="numpy")(function))
+    compiled = numba.njit(nogil=True, error_model="numpy")(function)
+    with suppress(RuntimeError):  # neither the install nor the home folder is writable
+        compiled._cache = _Cache(function)
+    return cast(Function, compiled)
 
 
 def inlined(function: Function) -> Function:

@@ -1,1 +1,1 @@
-"""The daemon: its listening loop and its sockets."""
+"""The daemon: its listening loop, sockets, configuration and place in systemd."""

@@ -1,80 +1,239 @@
 """The listening loop."""
 
-import logging
+import math
+import queue
 import time
+from collections.abc import Callable
+from concurrent.futures import Future
+from typing import Any, TypeVar
 
-from harken.audio.sources import Source
+from harken.arrays import Floats
+from harken.audio import RATE
+from harken.audio.sources import Block, Source
 from harken.detection.detector import Detector
 from harken.detection.events import Detection, Event, Utterance
+from harken.detection.vocabulary import Vocabulary
+from harken.enrolment.recorder import TakeRecorder
 from harken.errors import HarkenError
+from harken.service.clips import Clip, Clips
+from harken.service.errors import Busy
+from harken.service.logs import heard, log
+from harken.service.notify import Notifier
 from harken.service.publisher import Publisher
+from harken.service.tape import Tape
+from harken.service.tasks import Task
 from harken_client import wire
 
-STATUS_EVERY = 2.0  # seconds
+Result = TypeVar("Result")
 
-log = logging.getLogger("harken")
+_CHORES_EVERY = 0.3  # seconds
+_MUTED_AFTER = 60.0  # seconds of digital silence
 
 
 class Daemon:
-    def __init__(self, detector: Detector, source: Source, publisher: Publisher) -> None:
-        self._detector, self._source, self._publisher = detector, source, publisher
-        self._dropped = 0.0
-        self._status_due = 0.0
-        self._detections = 0
-        self._stopping = False
+    """Other threads reach it through `call`, so the detector and the publisher need no locks."""
 
-    def stop(self) -> None:
-        """Safe in a signal handler."""
-        self._stopping = True
+    def __init__(
+        self, detector: Detector, source: Source, publisher: Publisher, notifier: Notifier, problem: Callable[[], str]
+    ) -> None:
+        """`problem` says what is wrong with the model file, if anything."""
+        self.detector, self.source, self.publisher = detector, source, publisher
+        self.tape = Tape()
+        self.clips = Clips(self.tape)
+        self._notifier, self._problem = notifier, problem
+        self._tasks: queue.SimpleQueue[Task] = queue.SimpleQueue()
+        self._paused_until = -math.inf
+        self._recording: tuple[TakeRecorder, Future[Any]] | None = None
+        self._state, self._detail = "", ""  # as last published
+        self._revision, self._dropped = 1, 0
+        self._unheard = 0  # samples that the detector has yet to be told it missed
+        self._chores_due = self._status_due = 0.0
+        self._sound_at = 0  # the tape's count when it last held more than digital silence
+        self._is_ready = self._stopping = False
+        self._crash: BaseException | None = None
+
+    def stop(self, crash: BaseException | None = None) -> None:
+        """Safe in a signal handler, and from any thread."""
+        self._stopping, self._crash = True, self._crash or crash
+
+    def call(self, work: Callable[[], Result]) -> Result:
+        """From another thread: do the work between two blocks, and wait for it."""
+        self._tasks.put(task := Task(work))
+        self.source.wake()
+        while not self._stopping:
+            try:
+                result: Result = task.future.result(0.05)
+            except TimeoutError:
+                continue
+            return result
+        raise Busy("the daemon is stopping: start it again")
 
     def run(self) -> None:
         """Until `stop`, or the end of the source. Subscribers are told why it ended."""
-        log.info("listening to %s, publishing on %s", self._source.name, self._publisher.endpoint)
         reason = "crashed"
         try:
             while not self._stopping:
                 self._turn()
+            if self._crash:
+                raise self._crash
             reason = "asked to stop"
         except EOFError:
-            self._publish(self._detector.flush())
+            self._publish(self.detector.flush())
             reason = "the input ended"
         except HarkenError as error:
             reason = str(error)
             raise
         finally:
-            self._status("stopped", reason)
+            self._stopping = True
+            self._notifier.send("STOPPING=1")
+            self.cancel_recording("the daemon stopped: start it again")
+            self._state, self._detail = "stopped", reason
+            self.publisher.send(wire.Status, **self.status())
         log.info("stopped: %s", reason)
 
+    def status(self) -> dict[str, Any]:
+        return {
+            "source": _text(self.source.name),
+            "state": self._state,
+            "detail": _text(self._detail),
+            "labels": self.detector.vocabulary.labels,
+            "sensitivity": float(self.detector.sensitivity),
+            "revision": self._revision,
+            "level": self.tape.level(),
+            "seconds": self.tape.count / RATE,
+            "dropped": self._dropped / RATE,
+            "detections": self.publisher.sent[wire.Detection.type],
+        }
+
+    def use(self, vocabulary: Vocabulary) -> None:
+        self.detector.use(vocabulary)
+        self._revision += 1
+        self.announce()
+
+    def pause(self, seconds: float) -> None:
+        """A pause of no seconds resumes."""
+        self._paused_until = time.monotonic() + seconds if seconds else -math.inf
+        self.announce()
+
+    def record(self, recorder: TakeRecorder) -> "Future[Any]":
+        if self._recording:
+            raise Busy("the daemon is recording already: wait for that take, or cancel it")
+        if self.source.fault:
+            raise HarkenError(self.source.fault)
+        self._recording = recorder, (future := Future[Any]())
+        self.announce()
+        return future
+
+    def cancel_recording(self, reason: str) -> None:
+        if self._recording:
+            (_, future), self._recording = self._recording, None
+            future.set_exception(HarkenError(reason))
+
+    def announce(self) -> None:
+        """Publish the status now."""
+        self._status_due = 0.0
+        self._chores(time.monotonic())
+
     def _turn(self) -> None:
-        if self._publisher.has_new_subscriber() or time.monotonic() >= self._status_due:
-            self._status("listening")
-        if block := self._source.read(0.2):
-            if block.lost:
-                log.warning("%.2f s of audio were lost, because the machine was too busy", block.lost)
-                self._dropped += block.lost
-                self._detector.skip(block.lost)
-            self._publish(self._detector.push(block.samples))
+        now = time.monotonic()
+        if now >= self._chores_due:
+            self._chores(now)
+        while not self._tasks.empty():
+            self._tasks.get().run()
+        if block := self.source.read(0.2):
+            self._hear(block)
+
+    def _hear(self, block: Block) -> None:
+        if block.lost:
+            self._lose(round(block.lost * RATE))
+        self.tape.write(block.samples)
+        if self.tape.count >= self.clips.due:
+            self.clips.finish()
+        if self.publisher.wants_levels:
+            self.publisher.send(wire.Level, level=self.tape.level())
+        if self._state == "deaf":
+            self.announce()
+        if self._state != "listening":
+            self._unheard += len(block.samples)
+            self._record(block.samples)
+            return
+        if self._unheard:
+            self.detector.skip(self._unheard / RATE)
+            self._unheard = 0
+        if events := self.detector.push(block.samples):
+            if time.monotonic() < block.expires:
+                self._publish(events)
+            else:
+                log.warning("dropped what was heard, because the machine took too long to decide")
+
+    def _lose(self, count: int) -> None:
+        if self._state != "deaf":
+            log.warning("lost %.2f s of audio, because the machine or the sound server was held up", count / RATE)
+        self.tape.skip(count)
+        self._dropped, self._unheard = self._dropped + count, self._unheard + count
+        self._status_due = 0.0
+        self.cancel_recording("some audio was lost, because the machine is too busy: record the take again")
+
+    def _record(self, samples: Floats) -> None:
+        if not self._recording:
+            return
+        recorder, future = self._recording
+        try:
+            take = recorder.push(samples)
+        except HarkenError as error:
+            self.cancel_recording(str(error))
+        else:
+            if take is None:
+                return
+            self._recording = None
+            (clip := self.clips.add(Clip("take"))).hold(take)
+            future.set_result({"clip": clip.describe()})
+        self.announce()
 
     def _publish(self, events: list[Event]) -> None:
+        source = _text(self.source.name)
         for event in events:
-            if isinstance(event, Detection | Utterance):
-                kind = wire.Detection if isinstance(event, Detection) else wire.Utterance
-                clip = {"clip": ""} if isinstance(event, Detection) else {}
-                self._detections += bool(clip)
-                self._publisher.send(kind, source=self._source.name, **vars(event), **clip)
+            if isinstance(event, Utterance):
+                self.publisher.send(wire.Utterance, source=source, **vars(event))
+                continue
+            kind = wire.Detection if isinstance(event, Detection) else wire.NearMiss
+            clip = Clip(kind.type, event.label, event.confidence)
+            self.publisher.send(kind, source=source, clip=clip.id, **vars(event))
+            self.clips.cut(clip, event.start, event.end)
+            heard.debug("%s: %r, confidence %.2f, clip %s", kind.type, event.label, event.confidence, clip.id)
 
-    def _status(self, state: str, detail: str = "") -> None:
-        self._status_due = time.monotonic() + STATUS_EVERY
-        self._publisher.send(
-            wire.Status,
-            source=self._source.name,
-            state=state,
-            detail=detail,
-            labels=self._detector.vocabulary.labels,
-            level=round(self._detector.level, 1),
-            seconds=self._detector.seconds,
-            dropped=self._dropped,
-            sensitivity=self._detector.sensitivity,
-            revision=1,
-            detections=self._detections,
-        )
+    def _chores(self, now: float) -> None:
+        self._chores_due = now + _CHORES_EVERY
+        self._notifier.feed_watchdog(now)
+        if self.detector.level > -100 or self._state != "listening":
+            self._sound_at = self.tape.count
+        if fault := self.source.fault:
+            self.cancel_recording(fault)
+        state = "recording" if self._recording else "paused" if now < self._paused_until else "listening"
+        is_muted = self.tape.count - self._sound_at > _MUTED_AFTER * RATE
+        detail = fault or self._problem() or ("the audio is perfectly silent: is it muted?" if is_muted else "")
+        has_changed = self._change("deaf" if fault else state, detail)
+        if self.publisher.has_new_subscriber() or has_changed or now >= self._status_due:
+            self._status_due = now + wire.STATUS_EVERY - 2 * _CHORES_EVERY
+            self.publisher.send(wire.Status, **self.status())
+
+    def _change(self, state: str, detail: str) -> bool:
+        if (state, detail) == (self._state, self._detail):
+            return False
+        if state == "deaf":
+            log.warning("deaf: %s", detail)
+        elif self._state in ("", "deaf"):
+            log.info("listening to %s", self.source.name)
+        elif "paused" in (state, self._state) and state != self._state:
+            log.info("now %s", state)
+        self._state, self._detail = state, detail
+        self._notifier.send(f"STATUS={state}: {detail or self.source.name}")
+        if state != "deaf" and not self._is_ready:
+            self._is_ready = True
+            self._notifier.send("READY=1")
+        return True
+
+
+def _text(text: str) -> str:
+    """A path that is not UTF-8 cannot go into a message as it is."""
+    return text.encode(errors="replace").decode()

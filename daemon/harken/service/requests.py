@@ -1,0 +1,95 @@
+"""The control socket's requests, which docs/wire-format.md specifies."""
+
+from typing import Annotated, get_args
+
+import msgspec
+from msgspec import Meta, Struct
+
+from harken.model.catalogue import Sensitivity
+from harken.service.config import did_you_mean
+from harken.service.errors import Invalid
+
+LARGEST = 4096  # bytes
+
+Id = Annotated[str, Meta(pattern=r"\A[0-9a-f]{1,16}\Z")]
+
+
+class _Request(Struct, tag_field="command", tag=str.lower, forbid_unknown_fields=True):
+    pass
+
+
+class Status(_Request):
+    pass
+
+
+class Pause(_Request):
+    seconds: Annotated[float, Meta(gt=0, le=1e9)] | None = None
+
+
+class Resume(_Request):
+    pass
+
+
+class SetSensitivity(_Request, tag="sensitivity"):
+    value: Sensitivity
+    label: str | None = None
+
+
+class Reload(_Request):
+    pass
+
+
+class Record(_Request):
+    pass
+
+
+class Cancel(_Request):
+    pass
+
+
+class Clips(_Request):
+    pass
+
+
+class Audio(_Request):
+    id: Id
+
+
+class Keep(_Request):
+    clips: Annotated[list[Id], Meta(min_length=1, max_length=50)]
+    label: str | None = None
+    wrong: bool = False
+
+
+class Commands(_Request):
+    pass
+
+
+class Remove(_Request):
+    label: str | None = None
+    take: Id | None = None
+
+    def __post_init__(self) -> None:
+        if (self.label is None) == (self.take is None):
+            raise ValueError("Expected either `label` or `take`")
+
+
+class _Named(Struct):
+    command: str
+
+
+Request = Status | Pause | Resume | SetSensitivity | Reload | Record | Cancel | Clips | Audio | Keep | Commands | Remove
+NAMES = [kind.__struct_config__.tag for kind in get_args(Request)]
+
+
+def parse(frames: list[bytes]) -> Request:
+    if len(frames) != 1 or len(frames[0]) > LARGEST:
+        raise Invalid(f"the request is too large: send one frame of at most {LARGEST} bytes")
+    try:
+        if (name := msgspec.msgpack.decode(frames[0], type=_Named).command) not in NAMES:
+            raise Invalid(f"there is no command {name[:40]!r}: {did_you_mean(name[:40], NAMES)}")
+        request: Request = msgspec.msgpack.decode(frames[0], type=Request)
+    except (msgspec.DecodeError, ValueError, RecursionError) as error:
+        reason = " ".join(str(error)[:200].split())
+        raise Invalid(f"the request is not valid ({reason}): send a MessagePack map as the wire format says") from None
+    return request

@@ -1,0 +1,40 @@
+"""The last half minute of audio, in memory."""
+
+import numpy as np
+
+from harken.arrays import Floats
+from harken.audio import RATE
+from harken.audio.meter import Reading, decibels, meter
+
+_SIZE = 30 * RATE  # room for the slowest match of the longest command, and the wait for a longer one
+
+
+class Tape:
+    def __init__(self) -> None:
+        self._ring = np.full(_SIZE, 0, np.float32)  # unlike `zeros`, it takes its memory now
+        self.count = 0  # samples since the source began
+
+    def write(self, samples: Floats) -> None:
+        at = self.count % _SIZE
+        self.count += len(samples)
+        if (over := at + len(samples) - _SIZE) > 0:
+            self._ring[at:], self._ring[:over] = samples[:-over], samples[-over:]
+        else:
+            self._ring[at : at + len(samples)] = samples
+
+    def skip(self, count: int) -> None:
+        self.count += max(0, count - _SIZE)
+        self.write(np.zeros(min(count, _SIZE), np.float32))
+
+    def between(self, start: float, end: float) -> Floats:
+        """Times are the stream's. Gives as much of that as it holds."""
+        first = max(round(start * RATE), self.count - _SIZE, 0)
+        return np.nan_to_num(self._ring[np.arange(first, min(round(end * RATE), self.count)) % _SIZE], False, 0, 0, 0)
+
+    def level(self) -> float:
+        """Of the latest 80 ms."""
+        at = self.count % _SIZE or _SIZE
+        return decibels(float(self._ring[max(0, at - 1280) : at].var()))
+
+    def reading(self) -> Reading:
+        return meter(self.between(self.count / RATE - 2, self.count / RATE))
