@@ -12,11 +12,11 @@ from harken.enrolment.importing import Imported, add_files, labelled_files
 from harken.model.catalogue import DEFAULT_SENSITIVITY
 
 
-def enroll(folder: str | Path, model: str | Path) -> Imported:
+def enroll(folder: str | Path, model: str | Path, *, sounds: bool = False) -> Imported:
     """Add a folder with one folder of takes for each label to a model, which is created if need be."""
     files = labelled_files(Path(folder))
     with editing(Path(model), create=True) as contents:
-        return add_files(contents, files)
+        return add_files(contents, files, kind="sound" if sounds else None)
 
 
 def load(model: str | Path) -> Vocabulary:

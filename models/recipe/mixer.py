@@ -21,10 +21,13 @@ SILENCE = -1
 # Playing this many frames in the time of FRAMES shifts pitch, formants and tempo. Each makes a fast FFT.
 _SPEEDS = (168, 180, 180, 192, 192, 200, 200, 200, 210, 216, 216, 225, 240)
 _TO_BANDS = cosine_basis().T
+CEPSTRA = 16
+_TO_SHAPE = cosine_basis()[:, 1 : CEPSTRA + 1] * np.arange(1, CEPSTRA + 1, dtype=np.float32) ** 0.75
 
 
 class Mix(NamedTuple):
     samples: Floats
+    clean: Floats  # the speech alone, before any room or microphone
     source: Ints  # for each frame, the frame of the reel that it plays, or SILENCE
 
 
@@ -113,10 +116,11 @@ class Mixer:
         spectrum = np.zeros(BINS, np.complex64)
         played = scipy.fft.rfft(framed.ravel())[:BINS]
         spectrum[: len(played)] = played
+        clean = acoustics.unit(scipy.fft.irfft(spectrum))
         spectrum *= acoustics.equaliser(rng, BINS, 3, rng.normal(0, 1))
         if rng.random() < 0.45 * harshness:
             spectrum *= self._rooms[rng.integers(len(self._rooms))]
-        if rng.random() < 0.25 * harshness:
+        if rng.random() < 0.3 * harshness:
             spectrum[int(BINS * rng.choice([0.43, 0.47, 0.5, 0.5, 0.7])) :] *= 1e-4
             spectrum[: int(BINS * rng.uniform(0, 0.035))] *= 0.05
         source = script[((np.arange(FRAMES) + 0.5) * len(script) / FRAMES).astype(int)]
@@ -129,12 +133,13 @@ class Mixer:
             samples = np.clip(samples, *np.array([-1, 1], np.float32) * rng.uniform(0.7, 2.5))
         if rng.random() < 0.03 * harshness:  # a room in which nobody speaks
             samples, source = noise, np.full(FRAMES, SILENCE)
-        return Mix(samples * np.float32(10 ** rng.uniform(-2.7, -1)), source)
+        return Mix(samples * np.float32(10 ** rng.uniform(-2.7, -1)), clean, source)
 
-    def example(self) -> tuple[Floats, Ints]:
-        """The encoder's input for a mix, (2 * FRAMES, BANDS, 2), at another tempo; and its source frames."""
+    def example(self) -> tuple[Floats, Floats, Ints]:
+        """A mix at another tempo: the encoder's input, (2 * FRAMES, BANDS, 2); the clean speech's spectral shape,
+        (FRAMES, CEPSTRA); and the source frames."""
         rng = self.rng
-        samples, source = self.mix()
+        samples, clean, source = self.mix()
         bands = Mfcc().push(samples) @ _TO_BANDS
         bands += np.interp(np.arange(BANDS), np.linspace(0, BANDS, 7), rng.normal(0, 2.5, 7)).astype(np.float32)
         pace = np.interp(np.arange(2 * FRAMES), np.linspace(0, 2 * FRAMES, 9), rng.lognormal(-0.08, 0.13, 9))
@@ -142,4 +147,6 @@ class Mixer:
         out, trackers = np.empty((2 * FRAMES, BANDS, 2), np.float32), new_trackers()
         for _ in range(rng.integers(1, 3)):  # a second pass starts from trackers that have settled
             contrast(bands[windows], trackers, out)
-        return out, source[windows[1::2] // 2]
+        shapes = (Mfcc().push(clean) @ _TO_BANDS)[windows]
+        shapes = np.maximum(shapes, shapes.max(axis=1, keepdims=True) - 45).reshape(FRAMES, 2, BANDS).mean(axis=1)
+        return out, shapes @ _TO_SHAPE, source[windows[1::2] // 2]

@@ -1,10 +1,14 @@
 """Tables, progress bars and messages, in which a user's text is never taken for markup."""
 
 import functools
+import importlib.util
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from pathlib import Path
 from typing import TYPE_CHECKING
+
+from harken.errors import HarkenError
 
 if TYPE_CHECKING:
     from rich.console import Console
@@ -38,6 +42,14 @@ def table(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     for row in rows:
         out.add_row(*map(printable, row))
     console().print(out)
+
+
+def check_drawing(path: Path, *suffixes: str) -> None:
+    """Refuse a report or a plot that could not be written, before the work, which takes minutes."""
+    if importlib.util.find_spec("matplotlib") is None:
+        raise HarkenError("plots need matplotlib: install Harken with its extra `plots`")
+    if path.suffix.lower() not in suffixes or path.is_dir() or not path.parent.is_dir():
+        raise HarkenError(f"{path}: cannot write there: name an {suffixes[0]} file in a folder that exists")
 
 
 @contextmanager

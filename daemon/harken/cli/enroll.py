@@ -16,6 +16,7 @@ class FeatureChoice(StrEnum):
     mfcc = "mfcc"
 
 
+Sounds = Annotated[bool, typer.Option("--sounds", "--sound", help="These are sounds, such as a knock, not words.")]
 Files = Annotated[list[Path], typer.Argument(metavar="FILE...", help="WAV, FLAC, Ogg, MP3 or m4a.")]
 
 
@@ -23,6 +24,7 @@ def enroll(
     folder: Annotated[Path, typer.Argument(metavar="DIR", help="Holds one folder of takes for each label.")],
     model: options.Model = options.DEFAULT_MODEL,
     features: Annotated[FeatureChoice | None, typer.Option(help="A new model uses the encoder.")] = None,
+    sounds: Sounds = False,
 ) -> None:
     """Add folders of takes to a model, which is created if need be.
 
@@ -30,27 +32,29 @@ def enroll(
     """
     from harken.enrolment.importing import labelled_files
 
-    _add(labelled_files(folder), model, features)
+    _add(labelled_files(folder), model, features, sounds)
 
 
-def add(label: options.Label, files: Files, model: options.Model = options.DEFAULT_MODEL) -> None:
+def add(
+    label: options.Label, files: Files, model: options.Model = options.DEFAULT_MODEL, sounds: Sounds = False
+) -> None:
     """Add takes to one command, or say that a clip was that command.
 
     Example: harken add "lights on" one.m4a two.m4a three.m4a
     """
     from harken.model.catalogue import clean_label
 
-    _add({clean_label(label): files}, model, None)
+    _add({clean_label(label): files}, model, None, sounds)
 
 
-def _add(files: dict[str, list[Path]], path: Path, features: FeatureChoice | None) -> None:
+def _add(files: dict[str, list[Path]], path: Path, features: FeatureChoice | None, sounds: bool) -> None:
     from harken.enrolment.editing import editing
     from harken.enrolment.importing import add_files
 
     with progress() as report, editing(path, report, create=True) as model:
         if features and features.value != model.catalogue.features:
             model.catalogue.features, model.compiled = features.value, None
-        imported = add_files(model, files, report)
+        imported = add_files(model, files, report, "sound" if sounds else None)
     for line in imported.skipped:
         tell(f"Skipped {line}")
     print(f"Takes: {imported.added} added, {imported.known} already there, {len(imported.skipped)} skipped")

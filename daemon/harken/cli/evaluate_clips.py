@@ -1,6 +1,5 @@
 """`harken evaluate DIR`: cross-validate the methods on folders of clips."""
 
-import importlib.util
 import json
 from collections.abc import Mapping
 from pathlib import Path
@@ -8,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from harken.cli.display import printable, progress, table, tell
+from harken.cli.display import check_drawing, printable, progress, table, tell
 from harken.errors import HarkenError
 
 if TYPE_CHECKING:
@@ -27,22 +26,16 @@ AsJson = Annotated[bool, typer.Option("--json", help="Print JSON instead of a ta
 
 
 def evaluate_clips(
-    folder: Annotated[Path, typer.Argument(metavar="DIR", help="One folder of clips for each class.")],
-    method: Annotated[
-        list[str] | None, typer.Option(metavar="NAME", help="Only this method. Repeat it, or use commas.")
-    ] = None,
-    features: Features = None,
-    other: Other = None,
-    folds: Annotated[int | None, typer.Option(min=2, max=100, help="The default is 5, or 10 with --other.")] = None,
-    group: Annotated[
-        str | None, typer.Option(metavar="REGEX", help="Clips in whose names this finds the same text share a fold.")
-    ] = None,
-    report: Annotated[
-        Path | None, typer.Option(metavar="FILE.html", help="Write confusion matrices and plots.")
-    ] = None,
-    as_json: AsJson = False,
+    folder: Path,
+    *,
+    method: list[str] | None,
+    features: str | None,
+    other: Path | None,
+    folds: int | None,
+    group: str | None,
+    report: Path | None,
+    as_json: bool,
 ) -> None:
-    """Compare the methods on folders of clips, by cross-validation."""
     from harken.classifiers.methods import EMBEDDINGS, METHODS, check_method
     from harken.evaluation import clips, splitting
     from harken.evaluation.crossvalidation import Problem, Study, cross_validate
@@ -52,7 +45,7 @@ def evaluate_clips(
     features = features or ("mfcc12" if other else "sound")
     extractor = preset(features)
     if report:
-        _check_report(report)
+        check_drawing(report, ".html", ".htm")
     tasks = clips.words_in(folder, other) if other else {folder.resolve().name: clips.classes_in(folder)}
     if any(len(classes) < 2 for classes in tasks.values()):
         raise HarkenError(
@@ -99,14 +92,6 @@ def _show(study: "Study", outcomes: Mapping[str, "Outcome"]) -> None:
     table(
         ["Method", "Accuracy", "F-measure" if study.binary else "Hardest class", "CPU"], (row(*item) for item in ranked)
     )
-
-
-def _check_report(path: Path) -> None:
-    """Before the work, which takes minutes."""
-    if importlib.util.find_spec("matplotlib") is None:
-        raise HarkenError("--report needs matplotlib: install harken[plots]")
-    if path.suffix.lower() not in (".html", ".htm") or path.is_dir() or not path.parent.is_dir():
-        raise HarkenError(f"{path}: cannot write the report there: name an .html file in a folder that exists")
 
 
 def _write_report(path: Path, study: "Study", outcomes: Mapping[str, "Outcome"], summary: str) -> None:

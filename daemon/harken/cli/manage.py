@@ -10,6 +10,7 @@ import typer
 from harken.cli import options, summary
 from harken.cli.display import printable, progress, table
 from harken.errors import HarkenError
+from harken.model.description import describe
 
 
 class PlacementChoice(StrEnum):
@@ -35,7 +36,7 @@ def list_commands(
     with progress() as report:
         contents = up_to_date(model, report)
     if as_json:
-        for row in summary.describe(contents):
+        for row in describe(contents):
             print(json.dumps(row))
     elif takes:
         commands = contents.catalogue.commands.items()

@@ -21,7 +21,10 @@ _model = functools.partial(typer.Option, "--model", "-m", envvar="HARKEN_MODEL",
 Model = Annotated[Path, _model(help="The model file.", callback=_configured)]
 ConfiguredModel = Annotated[Path | None, _model(help=f"The model file. [default: {DEFAULT_MODEL}]")]
 ConfigFile = Annotated[
-    Path | None, typer.Option("--config", metavar="FILE", help=f"The daemon's settings. [default: {DEFAULT_FILE}]")
+    Path | None,
+    typer.Option(
+        "--config", envvar="HARKEN_CONFIG", metavar="FILE", help=f"The daemon's settings. [default: {DEFAULT_FILE}]"
+    ),
 ]
 Publish = Annotated[
     str | None,

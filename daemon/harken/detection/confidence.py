@@ -30,6 +30,11 @@ def confidence(evidence: float) -> float:
     return 0.5 + 0.5 * math.tanh(evidence / _SOFTNESS / 2)
 
 
+def combined(sensitivity: float, overall: float) -> float:
+    """A class's own sensitivity and the overall one as one: their odds multiply."""
+    return 1 - confidence(least_evidence(sensitivity, overall))
+
+
 def least_evidence(sensitivity: float, overall: float) -> float:
     """What a command needs in order to fire. The odds of its own sensitivity and of the overall one multiply."""
     if min(sensitivity, overall) == 0:

@@ -6,9 +6,10 @@ from numpy.typing import ArrayLike
 from harken.arrays import Floats
 from harken.audio import RATE
 from harken.audio.convert import Converter
-from harken.detection.confidence import confidence
+from harken.detection.confidence import combined, confidence
 from harken.detection.events import Detection, Event, NearMiss, Utterance
 from harken.detection.history import MOST_AT_ONCE, History
+from harken.detection.sounds import SoundHit, SoundSpotter
 from harken.detection.spotter import Decision, Spotter
 from harken.detection.verifier import verify
 from harken.detection.vocabulary import Vocabulary
@@ -73,18 +74,20 @@ class Detector:
 
     def use(self, vocabulary: Vocabulary | None = None, *, sensitivity: float | None = None) -> None:
         """Change the model or the overall sensitivity, without losing audio."""
-        features = self.vocabulary.features
+        features, sounds = self.vocabulary.features, (self.vocabulary.sounds_version, self.sensitivity)
         self.sensitivity = self.sensitivity if sensitivity is None else checked_sensitivity(sensitivity)
         self.vocabulary = vocabulary or self.vocabulary
         if self.vocabulary.features == features:
             self._spotter.use(self.vocabulary, self.sensitivity)
+            if sounds != (self.vocabulary.sounds_version, self.sensitivity):
+                self._start_sounds()
         else:
             self._restart()
 
     def warm_up(self) -> None:
         """Load or compile every kernel now, so that the first command does not wait for that."""
         spare = Detector(self.vocabulary)
-        spare.push(np.sin(np.arange(4 * STEP, dtype=np.float32) ** 2))
+        spare.push(np.sin(np.arange(16 * STEP) ** 2.0) * (np.arange(16 * STEP) > 4 * STEP))  # a burst of noise
         frames, _ = spare._frontend.push(np.zeros(STEP, np.float32))
         verify(frames, frames, frames)
 
@@ -97,17 +100,26 @@ class Detector:
         self._spotter = Spotter(self.vocabulary, self._history, self.sensitivity)
         self._shift = 0  # from the number of one of this utterance's frames in the history to that in the stream
         self._utterance: tuple[int, float] | None = None  # its first frame in the stream, and its level so far
+        self._start_sounds()
+
+    def _start_sounds(self) -> None:
+        sensitivities = [combined(own, self.sensitivity) for own in self.vocabulary.sounds.values()]
+        self._sounds = SoundSpotter(self.vocabulary.sound_arrays, sensitivities) if sensitivities else None
+        self._sounds_began = self._taken // STEP * STEP_FRAMES
 
     def _take(self, samples: Floats) -> list[Event]:
         events: list[Event] = []
         while len(samples):
             held = self._taken % STEP
-            count = min(len(samples), len(self._buffer) - held)
+            # With sounds, one step at a time keeps the two kinds of event in one order, whatever the blocks are.
+            count = min(len(samples), (STEP if self._sounds else len(self._buffer)) - held)
             _copy_finite(np.ascontiguousarray(samples[:count]), self._buffer[held:])
             samples, self._taken = samples[count:], self._taken + count
             if whole := (held + count) // STEP * STEP:
                 for stretch in self._gate.push(self._buffer[:whole]):
                     events += self._listen(stretch)
+                if self._sounds:
+                    events += map(self._sound_event, self._sounds.push(self._buffer[:whole]))
                 self.level = float(self._gate.levels[-1])
                 self._buffer[: held + count - whole] = self._buffer[whole : held + count]
         return events
@@ -138,6 +150,11 @@ class Detector:
         times = self._time(c.start + self._shift), self._time(c.stop + self._shift)
         figures = round(confidence(c.evidence), 4), round(c.distance, 4), round(decision.level, 1)
         return (Detection if c.fires else NearMiss)(c.entry.label, "command", *times, *figures)
+
+    def _sound_event(self, hit: SoundHit) -> Event:
+        times = (self._time(self._sounds_began + round(seconds * FRAME_RATE)) for seconds in (hit.start, hit.end))
+        figures = round(hit.confidence, 4), round(hit.distance, 4), round(hit.level, 1)
+        return Detection(list(self.vocabulary.sounds)[hit.index], "sound", next(times), next(times), *figures)
 
     def _time(self, frame: int) -> float:
         return round(min((self._origin + max(frame, 0) * FRAME) / RATE, self._end), 4)

@@ -11,9 +11,10 @@ _SILENT = -120.0
 
 _PAUSE_BEFORE = 15  # frames
 PAUSE_AFTER = 13
-_EDGE = 3  # frames at each end of a match that may still be the word itself
-_QUIETER = 15.0  # dB; speech this far below the word is background, such as a television
-_STRAY = 3.0  # frames of speech that a pause may hold
+_EDGE = 4  # frames at each end of a match that may still be the word itself
+_CERTAIN = 3.0  # logit of speech; clatter and echoes reach less
+_QUIETER = 20.0  # dB; speech this far below the word is background, such as a television
+_STRAY = 2  # frames of speech that a pause may hold
 
 
 class History:
@@ -53,7 +54,7 @@ class History:
         return self._is_pause(stop + _EDGE, stop + PAUSE_AFTER, self.level(start, stop))
 
     def _is_pause(self, start: int, stop: int, word_level: float) -> bool:
-        speech = self._speech[self._rows(start, stop, self.speech_lead)] > 0
+        speech = self._speech[self._rows(start, stop, self.speech_lead)] > _CERTAIN
         loud = self._levels[self._rows(start, stop, self._lookahead)] > word_level - _QUIETER
         return bool(np.count_nonzero(speech & loud) <= _STRAY)
 

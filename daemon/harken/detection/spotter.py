@@ -15,6 +15,7 @@ from harken.dtw.subsequence import Search
 from harken.features import STEP_FRAMES
 
 _WAIT = 8  # frames after a match in which a better one can still replace it
+_PATIENCE = 24
 _NEAR = 2.5  # evidence below the threshold that still makes a near miss
 _TOUCH = 6  # frames that two matches may share and still be two things
 _LONGER = 8  # frames by which a match must exceed one inside it to be the longer command
@@ -35,15 +36,13 @@ class Candidate:
         return min(self.stop, other.stop) - max(self.start, other.start) > min(_TOUCH, shortest // 3)
 
     def beats(self, other: "Candidate") -> bool:
-        if other.fires and other.explains(self):
-            return False
-        return (self.fires and self.explains(other)) or self.evidence > other.evidence
+        return self.explains(other) or (self.evidence > other.evidence and not other.explains(self))
 
     def explains(self, other: "Candidate") -> bool:
         """Whether the other is just a part of this command, as "lights" is of "lights off"."""
         inside = self.start - _TOUCH <= other.start and other.stop <= self.stop + _TOUCH
         longer = (self.stop - self.start) - (other.stop - other.start) >= _LONGER
-        return inside and longer and other.entry.lingers > 0 and self.entry.label != other.entry.label
+        return inside and longer and other.entry.lingers > 0 and (self.fires or self.evidence > 0)
 
 
 class Decision(NamedTuple):
@@ -55,8 +54,7 @@ class Spotter:
     def __init__(self, vocabulary: Vocabulary, history: History, sensitivity: float) -> None:
         self._history = history
         self._pending: list[Candidate] = []
-        self._fired: Candidate | None = None
-        self._missed: Candidate | None = None
+        self._decided: Candidate | None = None  # the last one
         self._began = 0  # the utterance's first frame
         self._wait = max(_WAIT, PAUSE_AFTER - history.speech_lead)
         self.use(vocabulary, sensitivity)
@@ -92,7 +90,7 @@ class Spotter:
     def end_utterance(self) -> list[Decision]:
         now = self._history.now
         self._pending = [c for c in self._pending if c.stop + self._wait <= now]  # the rest are cut off mid-word
-        decisions = self._settle(max((c.due for c in self._pending), default=now))
+        decisions = self._settle(max((c.due + c.entry.lingers for c in self._pending), default=now))
         self._search.reset()
         self._began = now
         return decisions
@@ -105,30 +103,27 @@ class Spotter:
         if not evidence >= self._floor or (entry.alone and not self._history.pause_before(start, stop)):
             return
         new = Candidate(entry, start, stop, distance, evidence, evidence >= self._needed[number], stop + self._wait)
-        for decided in (self._fired, None if new.fires and new.evidence > self._floor + _NEAR else self._missed):
-            if decided and decided.overlaps(new):
-                return
+        if self._decided and self._decided.overlaps(new) and (self._decided.fires or not new.beats(self._decided)):
+            return
         same = [c for c in self._pending if c.entry is entry and c.overlaps(new)]
         if all(c.evidence < evidence for c in same):
             self._pending = [c for c in self._pending if c not in same] + [new]
 
     def _settle(self, now: int) -> list[Decision]:
-        decisions = []
         for c in list(self._pending):
             if c.due <= now and (c.entry.alone or c.entry.lingers) and not self._history.pause_after(c.start, c.stop):
-                c.due = max(c.due, c.stop + c.entry.lingers)
+                c.due = max(c.due, c.stop + c.entry.lingers)  # speech goes on, and may become a longer command
                 if c.entry.alone:
                     self._pending.remove(c)
+        decisions = []
         for c in sorted(self._pending, key=lambda c: c.stop):
             if c.due > now or c not in self._pending:
                 continue
             rivals = [other for other in self._pending if other is not c and other.overlaps(c)]
-            if any(other.beats(c) for other in rivals) and now < c.due + len(c.entry.template):
-                continue
-            if any(other.beats(c) for other in rivals) and any(other.due > now for other in rivals):
+            if not any(other.beats(c) for other in rivals):
+                self._pending = [other for other in self._pending if other is not c and other not in rivals]
+                self._decided = c
+                decisions.append(Decision(c, self._history.level(c.start, c.stop)))
+            elif now >= c.due + _PATIENCE:  # it waits, in case the better one turns out not to stand alone
                 self._pending.remove(c)
-                continue
-            self._pending = [other for other in self._pending if other is not c and other not in rivals]
-            self._fired, self._missed = (c, self._missed) if c.fires else (self._fired, c)
-            decisions.append(Decision(c, self._history.level(c.start, c.stop)))
         return decisions

@@ -32,11 +32,15 @@ class Vocabulary:
     def __init__(self, model: store.Model, *, prune: bool = True) -> None:
         assert model.compiled is not None
         self.features = model.catalogue.features
-        self.labels = list(model.catalogue.commands)
+        self.labels = sorted(model.catalogue.commands)
+        self.sounds = {label: sound.sensitivity for label, sound in model.catalogue.of_kind("sound").items()}
+        stored = model.compiled.sounds.arrays if model.compiled.sounds else {}
+        self.sound_arrays = {name: array.unpack() for name, array in stored.items()}
+        self.sounds_version = model.compiled.sounds and (model.compiled.sounds.inputs, self.sounds)
         found = []
         for label, compiled in model.compiled.commands.items():
             command = model.catalogue.commands[label]
-            alone = compiled.is_short if command.placement == "auto" else command.placement == "alone"
+            alone = compiled.stands_alone(command.placement)
             found += [(label, command.sensitivity, alone, reference) for reference in compiled.references]
         threshold, unit = calibrate([(reference, alone) for _, _, alone, reference in found])
         self.entries = [

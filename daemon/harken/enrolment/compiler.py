@@ -2,6 +2,7 @@
 
 import functools
 import hashlib
+import operator
 from collections.abc import Iterable
 from typing import NamedTuple
 
@@ -16,7 +17,7 @@ from harken.errors import HarkenError
 from harken.features import FRAME_RATE
 from harken.features.frontend import hear
 from harken.model.catalogue import Take
-from harken.model.compiled import Array, Compiled, CompiledCommand, Findings
+from harken.model.compiled import Array, Compiled, CompiledCommand, CompiledSounds, Findings
 from harken.model.store import Model
 from harken.native.dense import COLUMNS
 
@@ -26,6 +27,7 @@ _SAMPLE = 9  # copies of each command that are kept for that
 _SHORT = 30  # frames; a command below this fires only when it stands alone
 _BACKGROUND_MATCHES = 100
 _WRONG_COPIES = 8
+_TAKES_AGAINST_SOUNDS = 30
 _MOST_WRONG = 60  # the latest
 
 
@@ -45,17 +47,36 @@ class _Analysis(NamedTuple):
 
 def compile_model(model: Model, report: Report = quiet) -> None:
     """Bring `model.compiled` up to date. The result depends on the recordings alone, not on how they were added."""
-    model.compiled = _Compiler(model, report).run()
+    model.compiled = Compiled(_Compiler(model, report).run(), _compile_sounds(model, report))
+
+
+def _compile_sounds(model: Model, report: Report) -> CompiledSounds | None:
+    catalogue = model.catalogue
+    if not (sounds := catalogue.of_kind("sound")):
+        return None
+    by_id = operator.attrgetter("id")
+    clips = {label: sorted(sound.takes, key=by_id) for label, sound in sounds.items()}
+    spoken = sorted((take for command in catalogue.of_kind("command").values() for take in command.takes), key=by_id)
+    refused = sorted([*catalogue.background, *(clip for sound in sounds.values() for clip in sound.wrong)], key=by_id)
+    refused += spoken[:_TAKES_AGAINST_SOUNDS]
+    inputs = _digest(" ".join(map(by_id, takes)) for takes in (*clips.values(), refused))
+    if (old := model.compiled and model.compiled.sounds) and old.inputs == inputs:
+        return old
+    from harken.enrolment.sounds import fit_sounds  # scikit-learn takes a second to load, and commands need none of it
+
+    audio = {label: [model.samples(take) for take in takes] for label, takes in clips.items()}
+    arrays = fit_sounds(audio, [model.samples(take) for take in refused], report)
+    return CompiledSounds(inputs, {name: Array.of(array) for name, array in arrays.items()})
 
 
 class _Compiler:
     def __init__(self, model: Model, report: Report) -> None:
         self._model, self._report, self._features = model, report, model.catalogue.features
-        self._commands = dict(sorted(model.catalogue.commands.items()))
+        self._commands = model.catalogue.of_kind("command")
         self._old = (model.compiled or Compiled()).commands
         self._analysis = functools.lru_cache(maxsize=400)(self._analyse)  # each holds about a megabyte
 
-    def run(self) -> Compiled:
+    def run(self) -> dict[str, CompiledCommand]:
         sketches = {}
         for label in self._commands:
             self._report("Making templates", len(sketches), len(self._commands))
@@ -80,7 +101,7 @@ class _Compiler:
                 found = [(next(in_shipped), next(in_background)) for _ in sketches[label].templates]
                 near = {name: sketches[name] for name in rivals[label]}
                 done[label] = self._compile(label, sketches[label], inputs[label], near, found)
-        return Compiled({label: done[label] for label in labels})
+        return {label: done[label] for label in labels}
 
     def _sketch(self, label: str) -> _Sketch:
         takes = _digest(sorted(take.id for take in self._commands[label].takes))

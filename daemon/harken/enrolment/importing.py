@@ -8,7 +8,8 @@ from harken.arrays import Floats
 from harken.audio.files import audio_files, read_file
 from harken.enrolment.trimming import trim
 from harken.errors import HarkenError
-from harken.model.catalogue import LONGEST_TAKE, MOST_COMMANDS, MOST_TAKES, Command, Take, clean_label
+from harken.features.sound_frames import flaw
+from harken.model.catalogue import LONGEST_TAKE, MOST_COMMANDS, MOST_TAKES, Command, Kind, Take, clean_label
 from harken.model.export import LABEL_FILE
 from harken.model.store import Model
 
@@ -61,7 +62,7 @@ def check_room(model: Model, counts: dict[str, int]) -> None:
             )
 
 
-def add_files(model: Model, files: dict[str, list[Path]], report: Report = quiet) -> Imported:
+def add_files(model: Model, files: dict[str, list[Path]], report: Report = quiet, kind: Kind | None = None) -> Imported:
     """A file that cannot be used is skipped and named. Raises HarkenError if that is all of them."""
     check_room(model, {label: len(paths) for label, paths in files.items()})
     result, total = Imported(), sum(map(len, files.values()))
@@ -69,7 +70,7 @@ def add_files(model: Model, files: dict[str, list[Path]], report: Report = quiet
         for path in paths:
             report("Reading takes", result.added + result.known + len(result.skipped), total)
             try:
-                is_new = add_take(model, label, read_file(path, longest=LONGEST_TAKE), str(path))
+                is_new = add_take(model, label, read_file(path, longest=LONGEST_TAKE), str(path), kind)
             except HarkenError as error:
                 result.skipped.append(str(error))
             else:
@@ -82,16 +83,24 @@ def add_files(model: Model, files: dict[str, list[Path]], report: Report = quiet
     return result
 
 
-def add_take(model: Model, label: str, samples: Floats, source: str) -> bool:
-    """Returns whether the take is new. `source` is its file's path, or a description."""
+def add_take(model: Model, label: str, samples: Floats, source: str, kind: Kind | None = None) -> bool:
+    """Returns whether the take is new. `source` is its file's path, or a description.
+
+    Without `kind`, a label stays what it is, and a new one is a command.
+    """
     label = clean_label(label)
-    command = model.catalogue.commands.get(label, Command())
+    command = model.catalogue.commands.get(label, Command(kind or "command"))
+    if kind not in (None, command.kind):
+        raise HarkenError(f"{source}: {label!r} is already a {command.kind}: remove it, or use another label")
     take = model.hold(samples, Path(source).name)
     if _holds(command.takes, take):
         return False
     check_room(model, {label: len(command.takes) + 1})
     try:
-        trim(model.samples(take), model.catalogue.features)
+        if command.kind == "command":
+            trim(model.samples(take), model.catalogue.features)
+        elif problem := flaw(samples):
+            raise HarkenError(problem)
     except HarkenError as error:
         raise HarkenError(f"{source}: the take {error}") from None
     command.takes.append(take)

@@ -1,7 +1,6 @@
 """The choice of features: MFCCs through the encoder, or plain."""
 
 import functools
-import zlib
 from typing import NamedTuple
 
 import numpy as np
@@ -21,12 +20,6 @@ WEIGHTS = harken_data.FOLDER / "encoder.npz"
 def _weights() -> encoder.Tables:
     with np.load(WEIGHTS) as weights:
         return encoder.tables(weights)
-
-
-@functools.cache
-def fingerprint(features: Features) -> str:
-    """Frames are comparable only if this is the same."""
-    return f"encoder-{zlib.crc32(WEIGHTS.read_bytes()):08x}" if features == "encoder" else "mfcc"
 
 
 class PlainMfcc:

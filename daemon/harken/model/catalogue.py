@@ -16,6 +16,7 @@ LONGEST_COMMAND = 8.0  # seconds, without it
 MOST_BACKGROUND = 3_600.0  # seconds, in all
 DEFAULT_SENSITIVITY = 0.5
 
+Kind = Literal["command", "sound"]
 Placement = Literal["auto", "alone", "anywhere"]
 Sensitivity = Annotated[float, Meta(ge=0, le=1)]
 
@@ -45,6 +46,9 @@ class Take(Struct, frozen=True):
 
 
 class Command(Struct):
+    """A spoken command, or a sound."""
+
+    kind: Kind = "command"
     takes: list[Take] = []
     wrong: list[Take] = []  # clips on which it must not fire
     placement: Placement = "auto"
@@ -62,6 +66,10 @@ class Catalogue(Struct):
         if (command := self.commands.get(clean_label(label))) is None:
             raise HarkenError(f"the model has no command {label!r}: `harken list` shows what it has")
         return command
+
+    def of_kind(self, kind: Kind) -> dict[str, Command]:
+        """In the order of their labels."""
+        return {label: command for label, command in sorted(self.commands.items()) if command.kind == kind}
 
     def remove_command(self, label: str) -> None:
         self.command(label)

@@ -1,15 +1,18 @@
 """What enrolment derives from the recordings, and the detector runs on."""
 
+import functools
 import math
+import zipfile
+import zlib
 from typing import Annotated, Any, Literal
 
 import numpy as np
 from msgspec import Meta, Struct
 from numpy.typing import NDArray
 
+import harken_data
 from harken.features import FRAME_RATE, Features
-from harken.features.frontend import fingerprint
-from harken.model.catalogue import LONGEST_COMMAND
+from harken.model.catalogue import LONGEST_COMMAND, Placement
 
 _REVISION = 1  # raise it when enrolment or these structures change, and every model rebuilds itself
 LONGEST_TEMPLATE = int(LONGEST_COMMAND * FRAME_RATE) + 20
@@ -17,9 +20,14 @@ LONGEST_TEMPLATE = int(LONGEST_COMMAND * FRAME_RATE) + 20
 Number = Annotated[float, Meta(ge=-1e6, le=1e6)]
 
 
+@functools.cache
 def recipe(features: Features) -> str:
-    """Names the way in which this installation compiles a model."""
-    return f"{_REVISION}-{fingerprint(features)}"
+    """Names the way in which this installation compiles a model: its code, its weights and its negatives."""
+    checksum = 0
+    for path in sorted(harken_data.FOLDER.glob("*.npz")):
+        with zipfile.ZipFile(path) as archive:
+            checksum = zlib.crc32(repr([member.CRC for member in archive.infolist()]).encode(), checksum)
+    return f"{_REVISION}-{features}-{checksum:08x}"
 
 
 class Array(Struct, frozen=True):
@@ -78,6 +86,18 @@ class CompiledCommand(Struct):
     is_short: bool
     findings: Findings
 
+    def stands_alone(self, placement: Placement) -> bool:
+        """Whether it fires only between pauses."""
+        return self.is_short if placement == "auto" else placement == "alone"
+
+
+class CompiledSounds(Struct):
+    """All the sounds together, in the order of their labels."""
+
+    inputs: str
+    arrays: dict[str, Array]
+
 
 class Compiled(Struct):
     commands: dict[str, CompiledCommand] = {}
+    sounds: CompiledSounds | None = None

@@ -74,6 +74,17 @@ def read(path: Path, *, with_audio: bool = False) -> Model:
         ) from None
 
 
+def read_wav(path: Path, take_id: str) -> bytes:
+    """One recording, without the cost of reading the rest."""
+    try:
+        with zipfile.ZipFile(path) as archive:
+            if (member := archive.getinfo(f"audio/{take_id}.wav")).compress_type == zipfile.ZIP_STORED:
+                return archive.read(member)
+    except (zipfile.BadZipFile, KeyError, ValueError, EOFError, OSError, RuntimeError):
+        pass
+    raise HarkenError(f"there is no recording {take_id!r}: `harken clips` and `harken list --takes` show the ids")
+
+
 def _parse(file: io.BufferedReader, path: Path, with_audio: bool) -> Model:
     with zipfile.ZipFile(file) as archive:
         # Stored members that fit in the file cannot expand into more memory than it takes on disk.
@@ -97,10 +108,18 @@ def _parse(file: io.BufferedReader, path: Path, with_audio: bool) -> Model:
                     pass
         if manifest.recipe == recipe(catalogue.features):
             model.compiled = msgspec.msgpack.decode(archive.read("compiled.msgpack"), type=Compiled)
-            widths = {r.template.shape[1] for c in model.compiled.commands.values() for r in c.references}
-            if widths - {dimensions(catalogue.features)} or model.compiled.commands.keys() != catalogue.commands.keys():
-                raise ValueError("the compiled part does not fit the catalogue")
+            _check_fit(model.compiled, catalogue)
         return model
+
+
+def _check_fit(compiled: Compiled, catalogue: Catalogue) -> None:
+    widths = {reference.template.shape[1] for command in compiled.commands.values() for reference in command.references}
+    if (
+        widths - {dimensions(catalogue.features)}
+        or compiled.commands.keys() != catalogue.of_kind("command").keys()
+        or bool(compiled.sounds) != bool(catalogue.of_kind("sound"))
+    ):
+        raise ValueError("the compiled part does not fit the catalogue")
 
 
 def _write(model: Model, path: Path) -> None:

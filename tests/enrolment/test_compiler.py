@@ -1,0 +1,109 @@
+import numpy as np
+import pytest
+
+import harken
+from harken.enrolment import acoustics
+from harken.enrolment.editing import add_background, add_wrong, editing
+from harken.enrolment.importing import add_take
+from harken.model import store
+from support.speech import COMMANDS, bare, heard, hiss, said, scene, takes_folder
+
+
+def enrol(path, takes, features="encoder"):
+    with editing(path, create=True) as model:
+        model.catalogue.features = features
+        for number, (label, samples) in enumerate(takes):
+            add_take(model, label, samples, f"{number}.wav")
+    return model
+
+
+@pytest.mark.parametrize("count", [1, 3, 20, 200])
+def test_a_single_command_works_from_any_number_of_takes_with_one_template(tmp_path, count):
+    rng = np.random.default_rng(count)
+    takes = [
+        scene(said("lights off", n % 3 + 1), gap=rng.uniform(0, 1), noise=rng.uniform(-70, -45)) for n in range(count)
+    ]
+    enrol(tmp_path / "model", [("lights off", take) for take in takes])
+    vocabulary = harken.load(tmp_path / "model")
+    assert [len(entry.template) < 45 for entry in vocabulary.entries] == [True]
+    audio = scene(*(said("lights off", n) for n in (4, 5, 6)), said("open the door"), said("sentences", 3), noise=-45)
+    assert heard(vocabulary, audio) == ["lights off"] * 3
+
+
+def test_takes_that_were_cut_close_work(tmp_path):
+    enrol(tmp_path / "model", [(text, bare(said(text, n))) for text in ("stop", "lights off") for n in (1, 2, 3)])
+    assert heard(harken.load(tmp_path / "model"), scene(said("stop"), said("lights off"))) == ["stop", "lights off"]
+
+
+def test_one_label_can_be_said_in_two_ways(tmp_path):
+    enrol(tmp_path / "model", [("go", said(text, n)) for text in ("open the door", "lights off") for n in (1, 2, 3)])
+    assert heard(harken.load(tmp_path / "model"), scene(said("lights off"), said("open the door"))) == ["go", "go"]
+
+
+def test_plain_mfccs_work_too(tmp_path):
+    texts = ["open the door", "turn off the light"]
+    enrol(tmp_path / "model", [(text, scene(said(text, n), gap=0)) for text in texts for n in (1, 2, 3)], "mfcc")
+    vocabulary = harken.load(tmp_path / "model")
+    assert vocabulary.templates.dimensions == 16
+    assert heard(vocabulary, scene(*map(said, texts), said("sentences", 4))) == texts
+
+
+def test_a_take_of_the_wrong_word_is_named_and_kept_but_not_listened_for(tmp_path):
+    takes = [said("lights off", 1), said("open the door"), said("lights off", 2)]
+    model = enrol(tmp_path / "model", [("lights off", take) for take in takes])
+    held = model.catalogue.command("lights off").takes
+    assert len(held) == 3
+    assert list(model.compiled.commands["lights off"].findings.odd_takes) == [held[1].id]
+    assert heard(harken.load(tmp_path / "model"), scene(said("open the door"), said("lights off"))) == ["lights off"]
+
+
+def test_the_same_words_under_two_labels_are_confusable(tmp_path):
+    takes = [("ab"[n % 2], said("lights off", n)) for n in range(1, 7)] + [("c", said("stop", n)) for n in (1, 2, 3)]
+    findings = {label: c.findings for label, c in enrol(tmp_path / "model", takes).compiled.commands.items()}
+    assert [(f.nearest, f.confusable) for f in (findings["a"], findings["b"])] == [("b", True), ("a", True)]
+    assert not findings["c"].confusable
+
+
+def test_the_model_does_not_depend_on_the_order_of_enrolment(shared_model, tmp_path):
+    for number, (commands, takes) in enumerate([(COMMANDS[3:], (3, 1)), (COMMANDS, (2, 3)), (COMMANDS, (1,))]):
+        harken.enroll(takes_folder(tmp_path / str(number), commands, takes), tmp_path / "model")
+    assert store.read(tmp_path / "model").compiled == store.read(shared_model).compiled
+
+
+@pytest.mark.parametrize("as_background", [False, True])
+def test_a_false_trigger_that_the_user_reports_stops_firing(model, as_background):
+    clip = said("others", "open the drawer")
+    sensitivity = 0.5 if heard(harken.load(model), scene(clip)) else 0.7
+    assert heard(harken.load(model), scene(clip), sensitivity=sensitivity) == ["open the door"]
+    with editing(model) as contents:
+        if as_background:
+            add_background(contents, scene(said("sentences", 3), clip), "television")
+        else:
+            add_wrong(contents, "open the door", clip, "clip")
+    assert heard(harken.load(model), scene(clip), sensitivity=sensitivity) == []
+    assert heard(harken.load(model), scene(*(said("open the door", n) for n in range(1, 7)))) == ["open the door"] * 6
+
+
+def test_a_near_twin_of_a_command_can_be_taught_away(model):
+    with editing(model) as contents:
+        add_wrong(contents, "lights", said("others", "nights"), "clip")
+    audio = scene(said("others", "nights"), *(said("lights", n) for n in (1, 2, 3)))
+    assert heard(harken.load(model), audio) == ["lights"] * 3
+
+
+def test_sounds_and_commands_share_a_model(model):
+    def knocks(seed):
+        rng, time = np.random.default_rng(seed), np.arange(2400) / 16_000
+        one = np.sin(2 * np.pi * rng.uniform(380, 420) * time) * np.exp(-40 * time) * 0.3
+        return scene(np.tile(one, 4).astype(np.float32) + acoustics.gaussian(rng, 9600) * 1e-3)
+
+    with editing(model) as contents:
+        for seed in range(5):
+            add_take(contents, "knock", knocks(seed), "knock.wav", "sound")
+    detector = harken.Detector(harken.load(model))
+    audio = np.concatenate([hiss(5, -65), scene(knocks(9), said("lights off"), said("sentences", 3), gap=3)])
+    found = [e for e in detector.push(audio) + detector.flush() if isinstance(e, harken.Detection)]
+    assert [(e.label, e.kind) for e in found] == [("knock", "sound"), ("lights off", "command")]
+    assert found[0].start == pytest.approx(8.6, abs=0.5)
+    with pytest.raises(harken.HarkenError, match="already a sound"), editing(model) as contents:
+        add_take(contents, "knock", said("stop"), "stop.wav", "command")

@@ -1,0 +1,30 @@
+import pytest
+
+from harken import HarkenError
+from harken.evaluation.labels import read_labels
+
+CLEAN = "1.5\t2.25\tlumière on\n3.0\t3.0\t\n"
+
+
+@pytest.mark.parametrize(
+    "data",
+    [
+        CLEAN.encode(),
+        CLEAN.replace("\n", "\r\n").encode("utf-8-sig"),
+        CLEAN.encode("utf-16"),
+        CLEAN.encode("cp1252"),
+        CLEAN.replace(".", ",").encode(),
+        CLEAN.replace("è", "e\u0300").replace("\t", "  ").encode(),
+        '\n3\t3\n\\\t100.0\t4000.0\n"1.5"\t"2.25"\t"lumière on"\t\n\t\t\n'.encode(),
+    ],
+)
+def test_labels_as_people_save_them(tmp_path, data):
+    (tmp_path / "a.txt").write_bytes(data)
+    assert read_labels(tmp_path / "a.txt") == [(1.5, 2.25, "lumière on"), (3, 3, "")]
+
+
+@pytest.mark.parametrize("line", ["stop\t1\t2", "2\t1\tstop", "0:01\t0:02\tstop"])
+def test_a_line_that_is_no_label_is_named(tmp_path, line):
+    (tmp_path / "a.txt").write_text(f"0\t1\tgo\n{line}\n")
+    with pytest.raises(HarkenError, match="line 2"):
+        read_labels(tmp_path / "a.txt")
