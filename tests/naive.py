@@ -33,7 +33,7 @@ def contrasts(bands):
 
 
 def encode(weights, inputs):
-    """The encoder on `contrasts`: unit vectors, and logits of speech."""
+    """The encoder on `contrasts`: frames, and logits of speech."""
 
     def layer(x, name, *index):
         return x @ weights[name][index].astype(float) + weights[f"{name}_bias"][index]
@@ -50,4 +50,10 @@ def encode(weights, inputs):
         mixed = sum(tap * np.pad(x, ((back * dilation, 0), (0, 0)))[: len(x)] for back, tap in enumerate(taps[::-1]))
         x = x + layer(np.maximum(layer(normalised(mixed), "up", block), 0), "down", block)
     outputs = layer(normalised(x), "head")
-    return outputs[:, :-8] / np.linalg.norm(outputs[:, :-8], axis=1, keepdims=True), outputs[:, -8]
+    return frames_of(outputs[:, :-8]), outputs[:, -8]
+
+
+def frames_of(outputs):
+    said, voice = outputs[:, :-16], outputs[:, -16:]
+    said = said * np.sqrt(0.65 / np.sum(said**2, axis=1, keepdims=True))
+    return np.hstack([said, voice * np.sqrt(0.35 / (np.sum(voice**2, axis=1, keepdims=True) + 0.15))])

@@ -9,10 +9,11 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from harken.features.encoder import LOOKAHEAD, SPEECH_LOOKAHEAD
-from recipe.mixer import CEPSTRA, SILENCE, Mixer
+from harken.features.encoder import LOOKAHEAD, SPEECH_LOOKAHEAD, VOICE
+from recipe.mixer import SILENCE, Mixer
 from recipe.muon import Muon
 from recipe.student import Student
+from recipe.targets import Targets
 
 BATCH = 16
 LEARNING_RATE = 4e-3
@@ -34,14 +35,14 @@ def _losses(outputs: Tensor, targets: Tensor, shapes: Tensor, voiced: Tensor, ne
     )
     # The teacher ignores what sets one voice's vowels apart, which is much of what tells its short words apart.
     shapes = functional.normalize(shapes - shapes[voiced].mean(0), dim=-1) * voiced[..., None]
-    shape = (outputs[:, LOOKAHEAD:, -1 - CEPSTRA : -1] - shapes[:, :-LOOKAHEAD]).square().sum(-1).mean()
+    shape = (outputs[:, LOOKAHEAD:, -1 - VOICE : -1] - shapes[:, :-LOOKAHEAD]).square().sum(-1).mean()
     return torch.stack([cosine, contrastive, speech, shape])
 
 
-def train(mixer: Mixer, targets: np.ndarray, steps: int, checkpoint: Path) -> None:
+def train(mixer: Mixer, targets: Targets, steps: int, checkpoint: Path) -> None:
     torch.manual_seed(0)
     torch.set_flush_denormal(True)
-    student = Student(targets.shape[1] + CEPSTRA + 1)
+    student = Student(targets.shape[1] + VOICE + 1)
     matrices = [student.merge.weight, *(m.weight for block in student.blocks for m in (block.up, block.down))]
     others = [p for p in student.parameters() if all(p is not matrix for matrix in matrices)]
     optimisers = [Muon(matrices, LEARNING_RATE, 0.03), torch.optim.AdamW(others, betas=(0.9, 0.98), weight_decay=0.01)]
@@ -52,7 +53,6 @@ def train(mixer: Mixer, targets: np.ndarray, steps: int, checkpoint: Path) -> No
             part.load_state_dict(state)
         mixer.rng = np.random.default_rng(done)
     voiced = np.append(mixer.reel.voiced, False)
-    assert not voiced[SILENCE]
     near_speech = scipy.ndimage.maximum_filter1d(voiced, 5)
     near_speech[SILENCE] = False
     began, sums = time.monotonic(), torch.zeros(4)

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from harken.arrays import Floats, Ints
 from harken.enrolment import acoustics
 from harken.features.contrast import contrast, new_trackers
+from harken.features.encoder import VOICE
 from harken.features.mfcc import BANDS, Mfcc, cosine_basis
 from recipe.reel import FRAME, RATE, Reel, audio_files, read
 
@@ -21,8 +22,7 @@ SILENCE = -1
 # Playing this many frames in the time of FRAMES shifts pitch, formants and tempo. Each makes a fast FFT.
 _SPEEDS = (168, 180, 180, 192, 192, 200, 200, 200, 210, 216, 216, 225, 240)
 _TO_BANDS = cosine_basis().T
-CEPSTRA = 16
-_TO_SHAPE = cosine_basis()[:, 1 : CEPSTRA + 1] * np.arange(1, CEPSTRA + 1, dtype=np.float32) ** 0.75
+_TO_SHAPE = cosine_basis()[:, 1 : VOICE + 1] * np.arange(1, VOICE + 1, dtype=np.float32) ** 0.75
 
 
 class Mix(NamedTuple):
@@ -137,7 +137,7 @@ class Mixer:
 
     def example(self) -> tuple[Floats, Floats, Ints]:
         """A mix at another tempo: the encoder's input, (2 * FRAMES, BANDS, 2); the clean speech's spectral shape,
-        (FRAMES, CEPSTRA); and the source frames."""
+        (FRAMES, VOICE); and the source frames."""
         rng = self.rng
         samples, clean, source = self.mix()
         bands = Mfcc().push(samples) @ _TO_BANDS

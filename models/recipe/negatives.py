@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 import scipy.ndimage
 
+from harken.arrays import Ints
 from harken.enrolment.negatives import shrunk
 from harken.features import FRAME_RATE, Features
 from harken.features.frontend import hear
@@ -13,7 +14,7 @@ from recipe.mixer import FRAMES, SILENCE, Mixer
 _HARSHNESS = 0.4
 
 
-def _script(mixer: Mixer) -> np.ndarray:
+def _script(mixer: Mixer) -> Ints:
     """Running speech, or word-sized pieces of it between pauses, which resemble a command more."""
     if mixer.rng.random() < 0.35:
         return mixer.piece(FRAMES, FRAMES + 1)[:FRAMES]
@@ -34,6 +35,6 @@ def collect(mixer: Mixer, features: Features, minutes: float) -> dict[str, Any]:
         if is_single_word[script[script != SILENCE]].any():
             continue  # collections of single words hold the very words that people enrol
         heard = hear(mixer.mix(script, _HARSHNESS).samples, features)
-        kept.append(heard.frames[scipy.ndimage.maximum_filter1d(heard.speech > 0, 9)])  # long pauses teach nothing
+        kept.append(heard.frames[scipy.ndimage.maximum_filter1d(heard.speech > -1, 7)])  # pauses teach nothing
         count += len(kept[-1])
     return {"frames": shrunk(np.concatenate(kept))}

@@ -4,8 +4,11 @@ from pathlib import Path
 
 import numpy as np
 import scipy.ndimage
+from numpy.typing import NDArray
 
 from recipe.reel import Reel
+
+Targets = NDArray[np.float16]
 
 DIMENSIONS = 96
 WHITENING = 0.375  # 0.5 would whiten fully

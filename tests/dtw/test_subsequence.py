@@ -35,7 +35,7 @@ def test_pruning_skips_work_and_changes_no_match(bound):
         templates = [template_from(rng, frames) for _ in range(rng.integers(1, 40))]
         thresholds = rng.uniform(0.05, rng.uniform(0.2, 0.6), len(templates))
         plain, all_rows = search(Templates(templates, thresholds, abandon=False), [frames])
-        pruned, rows = search(Templates(templates, thresholds, bound=bound), cut(rng, frames, 4))
+        pruned, rows = search(Templates(templates, thresholds, parts=[(16, 1.0)] if bound else []), cut(rng, frames, 4))
         np.testing.assert_array_equal(pruned, plain)
         matches, rows_pruned, rows_in_all = matches + (plain < FAR).sum(), rows_pruned + rows, rows_in_all + all_rows
     assert matches > 500
@@ -48,10 +48,16 @@ def test_the_bound_is_below_what_the_rest_of_any_path_costs(seed):
     frames = unit_frames(rng, 60)
     template = template_from(rng, frames)
     ideal = template / np.linalg.norm(template, axis=1, keepdims=True)
-    for j, bound in enumerate(remaining_cost_bound(template)[:-1]):
+    for j, bound in enumerate(remaining_cost_bound(template, [(16, 1.0)])[:-1]):
         rest = template[j + 1 :]
         assert bound <= naive.subsequence_distances(rest, frames).min() * len(rest) + TOLERANCE
         assert bound == pytest.approx(naive.subsequence_distances(rest, ideal).min() * len(rest), abs=1e-4)
+
+
+def test_the_bound_takes_each_part_of_a_frame_by_itself():
+    template = np.array([[1, 0, 0, 0], [0.3, 0.4, 0, 1], [0, 0, 0.5, 0]], np.float32)
+    least = [1 - 0.8 * 0.5 - 0.6 * 1, 1 - 0.6 * 0.5]
+    assert remaining_cost_bound(template, [(2, 0.8), (2, 0.6)]) == pytest.approx([sum(least), least[1], 0], abs=1e-6)
 
 
 def test_a_reset_forgets_a_half_finished_match():

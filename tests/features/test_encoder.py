@@ -1,5 +1,3 @@
-from pathlib import Path
-
 import numpy as np
 import pytest
 
@@ -28,9 +26,9 @@ def test_equals_the_naive_twin(audio):
 
 
 def test_equals_what_torch_gave_when_the_weights_were_exported():
-    with np.load(Path(harken_data.FOLDER, "encoder.npz")) as weights:
+    with np.load(WEIGHTS) as weights:
         frames, speech = Frontend("encoder").push(weights["proof_samples"])
-        np.testing.assert_allclose(frames, weights["proof_frames"], atol=TOLERANCE)
+        np.testing.assert_allclose(frames, naive.frames_of(weights["proof_outputs"]), atol=TOLERANCE)
         np.testing.assert_allclose(speech, weights["proof_speech"], atol=10 * TOLERANCE)
 
 
@@ -43,8 +41,7 @@ def test_frames_do_not_depend_on_the_blocks(audio, features):
 
 
 def test_gain_drops_out(audio):
-    similarity = np.sum(hear(audio, "encoder").frames * hear(audio / 20, "encoder").frames, axis=1)
-    assert similarity.min() > 0.98
+    assert np.linalg.norm(hear(audio, "encoder").frames - hear(audio / 20, "encoder").frames, axis=1).max() < 0.2
 
 
 def test_the_shipped_data_fits_in_ten_megabytes():

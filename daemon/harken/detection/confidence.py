@@ -10,8 +10,8 @@ import numpy as np
 from harken.model.compiled import Reference
 
 ALARMS_PER_HOUR = 0.25
-_SPEECH_SHARE = 0.02  # chance matches in an hour of a home, as a part of those in an hour of the shipped negatives
-_ALONE_SHARE = 0.5  # of chance matches, the part that has a pause on both sides
+_SPEECH_SHARE = 0.03  # chance matches in an hour of a home, as a part of those in an hour of the shipped negatives
+_ALONE_SHARE = 0.3  # of chance matches, the part that has a pause on both sides
 _SOFTNESS = 2.0
 
 

@@ -48,6 +48,11 @@ class Detector:
         """The stream's time: all the audio that was pushed or skipped."""
         return (self._origin + self._taken) / RATE
 
+    @property
+    def is_idle(self) -> bool:
+        """Whether the gate is shut. If so, a command cannot end for some tenths of a second."""
+        return self._utterance is None
+
     def push(self, block: ArrayLike) -> list[Event]:
         """Take float samples from -1 to 1, or int16, shaped (samples,) or (samples, channels)."""
         samples = np.asarray(block)

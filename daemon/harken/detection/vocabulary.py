@@ -9,6 +9,7 @@ from harken.arrays import Floats
 from harken.detection.confidence import calibrate
 from harken.dtw.subsequence import Templates
 from harken.errors import HarkenError
+from harken.features.frontend import parts
 from harken.model import store
 
 
@@ -56,7 +57,9 @@ class Vocabulary:
             for label, sensitivity, alone, reference in found
         ]
         thresholds = [reference.threshold for *_, reference in found]
-        self.templates = Templates([entry.template for entry in self.entries], thresholds, abandon=prune)
+        self.templates = Templates(
+            [entry.template for entry in self.entries], thresholds, abandon=prune, parts=parts(self.features)
+        )
 
     @classmethod
     def read(cls, path: Path) -> "Vocabulary":

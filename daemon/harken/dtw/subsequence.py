@@ -17,9 +17,13 @@ from harken.native.lanes import WIDTH, any_below, load, minimum, splat, store
 _ROUNDING = 1e-3  # more than float32 can lose along a path, so that a bound never removes a match on its edge
 
 
-def remaining_cost_bound(template: Floats) -> Floats:
-    """For each frame, a lower bound on what the frames after it cost: x.t is at most |t|, whatever x comes."""
-    least = 1 - np.linalg.norm(template, axis=1)
+Parts = Sequence[tuple[int, float]]  # the width and the greatest length of each part of a stream frame
+
+
+def remaining_cost_bound(template: Floats, parts: Parts) -> Floats:
+    """For each frame, a lower bound on what the frames after it cost: x.t is at most |x||t| in each part."""
+    widths, lengths = zip(*parts, strict=True)
+    least = 1 - np.sqrt(np.add.reduceat(template**2, np.cumsum([0, *widths[:-1]]), axis=1)) @ lengths
     return np.asarray(least.sum() - np.cumsum(least), np.float32)
 
 
@@ -27,11 +31,11 @@ class Templates:
     """Templates laid out for the kernel. Any number of searches can share them.
 
     A match is reported when its distance is below the template's threshold. With `abandon`, a path is given up once
-    its cost so far rules that out; with `bound`, once that cost plus `remaining_cost_bound` does.
+    its cost so far rules that out; given the frames' `parts`, once that cost plus `remaining_cost_bound` does.
     """
 
     def __init__(
-        self, templates: Sequence[Floats], thresholds: Sequence[float], *, abandon: bool = True, bound: bool = True
+        self, templates: Sequence[Floats], thresholds: Sequence[float], *, abandon: bool = True, parts: Parts = ()
     ) -> None:
         self.count = len(templates)
         order = sorted(range(self.count), key=lambda n: -len(templates[n]))
@@ -48,7 +52,7 @@ class Templates:
                 template, first = templates[owner], firsts[number]
                 last, budget = first + len(template) - 1, thresholds[owner] * len(template)
                 panels[first : last + 1, :, lane] = template
-                limit = budget + _ROUNDING - (remaining_cost_bound(template) if bound else 0)
+                limit = budget + _ROUNDING - (remaining_cost_bound(template, parts) if parts else 0)
                 limits[first : last + 1, lane] = limit if abandon else np.inf
                 goals[last, lane], owners[number, lane] = budget, owner
         self.tables = (panels, limits, goals, (goals > -FAR).any(axis=1), firsts, owners)

@@ -15,7 +15,7 @@ from harken.enrolment.importing import Report, quiet
 from harken.enrolment.trimming import Spoken, trim, untrimmed
 from harken.errors import HarkenError
 from harken.features import FRAME_RATE
-from harken.features.frontend import hear
+from harken.features.frontend import hear, weighting
 from harken.model.catalogue import Take
 from harken.model.compiled import Array, Compiled, CompiledCommand, CompiledSounds, Findings
 from harken.model.store import Model
@@ -24,7 +24,7 @@ from harken.native.dense import COLUMNS
 _RIVALS = 4  # the nearest other commands, which a verifier learns to reject
 _RIVAL_DISTANCE = 0.6  # one that is farther teaches it nothing
 _SAMPLE = 9  # copies of each command that are kept for that
-_SHORT = 30  # frames; a command below this fires only when it stands alone
+_SHORT, _SHORT_SYLLABLE = 24, 45  # frames below which any command is short, and one of a single syllable
 _BACKGROUND_MATCHES = 100
 _WRONG_COPIES = 8
 _TAKES_AGAINST_SOUNDS = 30
@@ -73,6 +73,7 @@ class _Compiler:
     def __init__(self, model: Model, report: Report) -> None:
         self._model, self._report, self._features = model, report, model.catalogue.features
         self._commands = model.catalogue.of_kind("command")
+        self._said = weighting(self._features, 0)
         self._old = (model.compiled or Compiled()).commands
         self._analysis = functools.lru_cache(maxsize=400)(self._analyse)  # each holds about a megabyte
 
@@ -81,7 +82,7 @@ class _Compiler:
         for label in self._commands:
             self._report("Making templates", len(sketches), len(self._commands))
             sketches[label] = self._sketch(label)
-        apart = _apart(list(sketches.values()))
+        apart = _apart([[templates.outline(t, self._said) for t in sketch.templates] for sketch in sketches.values()])
         labels, rivals, inputs = list(sketches), {}, {}
         for label, row in zip(labels, apart, strict=True):
             nearest = np.argsort(row, kind="stable")[: min(_RIVALS, len(labels) - 1)]
@@ -124,13 +125,13 @@ class _Compiler:
                 odd_takes[take.id] = str(error)
         spoken = spoken or {held[0]: untrimmed(self._model.samples(held[0]), self._features)}
         takes = list(spoken.values())
-        groups = templates.group(takes)
+        groups = templates.group(takes, self._said)
         grouped = {number for group in groups for number in group}
         for number, take in enumerate(spoken):
             if number not in grouped or (len(takes) > 1 and len(groups[0]) == 1):
                 odd_takes[take.id] = "does not sound like the other takes: it may be another word"
         examples = [references.examples([takes[number] for number in group], self._features) for group in groups]
-        return _Analysis(examples, odd_takes, bool(np.median([len(takes[n].command) for n in groups[0]]) < _SHORT))
+        return _Analysis(examples, odd_takes, _is_short([takes[n] for n in groups[0][:9]]))
 
     @functools.cached_property
     def _background(self) -> Floats:
@@ -163,8 +164,9 @@ class _Compiler:
             )
             radii = references.embedding(own, against)
             reference = references.reference(own, against, radii.threshold)
-            longer = [t for rival in rivals.values() for t in rival.templates]
-            reference.lingers = max((templates.goes_on(own.template, other) for other in longer), default=0)
+            part = templates.outline(own.template, self._said)
+            wholes = [templates.outline(t, self._said) for rival in rivals.values() for t in rival.templates]
+            reference.lingers = max((templates.goes_on(part, whole) for whole in wholes), default=0)
             made.append(reference)
             confusable = [references.confuses(reference, lined_up) for lined_up in in_rivals]
             nearest = next(iter([*(n for n, bad in zip(rivals, confusable, strict=True) if bad), *rivals]), None)
@@ -173,20 +175,23 @@ class _Compiler:
         return CompiledCommand(sketch.takes, inputs, sketch.sample, made, analysis.is_short, worst)
 
 
-def _apart(sketches: list[_Sketch]) -> Floats:
-    """(commands, commands): how closely the row's templates match anywhere in the column's."""
-    apart = np.full((len(sketches), len(sketches)), np.inf, np.float32)
-    if sketches:
-        gap = np.zeros((templates.GAP, sketches[0].templates[0].shape[1]), np.float32)
-        streams = [np.concatenate([part for t in s.templates for part in (gap, templates.unit(t))]) for s in sketches]
-        starts, stream = np.cumsum([0, *map(len, streams[:-1])]), np.concatenate(streams)
-        for first in range(0, len(sketches), 4 * COLUMNS):
-            rows = [
-                (n, t) for n in range(first, min(first + 4 * COLUMNS, len(sketches))) for t in sketches[n].templates
-            ]
-            nearest = np.minimum.reduceat(matches.distances([t for _, t in rows], stream), starts)
-            np.minimum.at(apart, [n for n, _ in rows], nearest.T)
-        np.fill_diagonal(apart, np.inf)
+def _is_short(takes: list[Spoken]) -> bool:
+    """Whether the command also occurs by chance inside other words, and so should stand alone."""
+    length, syllables = np.median([(len(take.command), take.syllables()) for take in takes], axis=0)
+    return bool(length < (_SHORT_SYLLABLE if syllables <= 1 else _SHORT))
+
+
+def _apart(outlines: list[list[Floats]]) -> Floats:
+    """(commands, commands): how closely the row's outlines match anywhere in the column's."""
+    apart = np.full((len(outlines), len(outlines)), np.inf, np.float32)
+    streams = [np.concatenate([np.pad(one, ((templates.GAP, 0), (0, 0))) for one in own]) for own in outlines]
+    starts = np.cumsum([0, *map(len, streams[:-1])])
+    rows = [(number, one) for number, own in enumerate(outlines) for one in own]
+    for first in range(0, len(rows), 4 * COLUMNS):
+        numbers, batch = zip(*rows[first : first + 4 * COLUMNS], strict=True)
+        nearest = np.minimum.reduceat(matches.distances(list(batch), np.concatenate(streams)), starts)
+        np.minimum.at(apart, list(numbers), nearest.T)
+    np.fill_diagonal(apart, np.inf)
     return apart
 
 

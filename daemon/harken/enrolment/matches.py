@@ -15,7 +15,7 @@ _APART = 10  # frames between two matches
 
 def distances(templates: list[Floats], frames: Floats) -> Floats:
     """(frames, templates): the distance of the best match that ends at each frame."""
-    found = Search(Templates(templates, [_ANY] * len(templates))).push(
+    found = Search(Templates(templates, [_ANY] * len(templates), abandon=False)).push(
         np.pad(frames, ((0, -len(frames) % ROWS), (0, 0)))
     )
     return np.full((len(frames), len(templates)), FAR) if found is None else found[: len(frames)]

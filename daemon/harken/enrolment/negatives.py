@@ -9,7 +9,7 @@ import harken_data
 from harken.arrays import Floats
 from harken.features import Features
 
-_SCALE = 80  # steps of a stored value; more would only make the files larger
+_SCALE = 72  # steps of a stored value; more would only make the files larger
 
 
 @functools.cache
@@ -23,6 +23,4 @@ def shrunk(frames: Floats) -> NDArray[np.int8]:
 
 
 def restored(small: NDArray[np.int8]) -> Floats:
-    frames = small.astype(np.float32)
-    frames /= np.sqrt(np.einsum("ij,ij->i", frames, frames))[:, None] + np.float32(1e-3)
-    return np.asarray(frames)
+    return small * np.float32(1 / _SCALE)

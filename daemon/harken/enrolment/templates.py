@@ -10,8 +10,8 @@ MOST_REFERENCES = 3
 _ALIKE = (0.36, 0.68)  # two takes this close are the same words; and two this far apart are not, whoever says them
 _TYPICAL = 2.2  # between those, the limit is this many times a take's usual distance to its nearest
 GAP = 30  # empty frames, which keep a match from spanning two templates
-_PART = 0.4  # the distance below which a command is found inside another
-_LEAST_REST = 10  # frames of that other which it must leave over
+_PART = 0.33  # the distance below which a command is found inside another
+_LEAST_REST = 8  # frames of that other which it must leave over
 _MARGIN = 1  # frames on each side of the command
 _CANDIDATES = 12  # takes that are tried as the centre of a group
 
@@ -21,16 +21,16 @@ def lined_up(template: Floats, clips: list[Floats]) -> Floats:
     return np.array([clip[align(template, clip, False)[1]] for clip in clips], np.float32).reshape(-1, *template.shape)
 
 
-def group(takes: list[Spoken]) -> list[list[int]]:
+def group(takes: list[Spoken], said: Floats) -> list[list[int]]:
     """Numbers of takes that sound alike, the largest group first and the most typical take first in each.
 
-    A take that resembles no other is in no group, unless none resembles any.
+    `said` is the weighting that leaves the voice out. A take that resembles no other is in no group, unless none resembles any.
     """
     groups: list[list[int]] = []
     rest, limit = list(range(len(takes))), None
     while len(rest) > 1 and len(groups) < MOST_REFERENCES:
         tried = rest[:: -(-len(rest) // _CANDIDATES)]
-        distances = np.array([[_between(takes[centre], takes[other]) for other in rest] for centre in tried])
+        distances = np.array([[_between(takes[centre], takes[other], said) for other in rest] for centre in tried])
         limit = limit or float(np.clip(_TYPICAL * np.median(np.sort(distances)[:, max(1, len(rest) // 3)]), *_ALIKE))
         lengths = np.log([len(takes[centre].command) for centre in tried])
         oddness = np.minimum(distances, limit).mean(axis=1) + 0.3 * limit * abs(lengths - np.median(lengths))
@@ -43,29 +43,29 @@ def group(takes: list[Spoken]) -> list[list[int]]:
     return groups or [[n] for n in rest[:MOST_REFERENCES]]
 
 
-def _between(a: Spoken, b: Spoken) -> float:
+def _between(a: Spoken, b: Spoken, said: Floats) -> float:
     """Each must be found in the other, so that a part of a command is not taken for the whole."""
-    return (
-        0.0 if a is b else min(2.0, (align(a.command, b.frames, False)[0] + align(b.command, a.frames, False)[0]) / 2)
-    )
+    there, back = (align(x.command * said, y.frames, False)[0] for x, y in ((a, b), (b, a)))
+    return 0.0 if a is b else min(2.0, (there + back) / 2)
 
 
-def average(takes: list[Spoken]) -> Floats:
+def average(takes: list[Spoken], said: Floats) -> Floats:
     """The mean of the takes along their alignment with the first."""
-    template = takes[0].frames[CONTEXT - _MARGIN : _MARGIN - CONTEXT]
+    mean = takes[0].frames[CONTEXT - _MARGIN : _MARGIN - CONTEXT]
     for _ in range(2):
-        template = lined_up(template, [take.frames for take in takes]).mean(axis=0)
-    return template
+        mean = lined_up(mean * said, [take.frames for take in takes]).mean(axis=0)
+    return mean
 
 
-def unit(template: Floats) -> Floats:
-    """A template as the stream would give it."""
-    return np.asarray(template / (np.linalg.norm(template, axis=1, keepdims=True) + np.float32(1e-6)))
+def outline(template: Floats, said: Floats) -> Floats:
+    """What the template says, in any voice, as unit vectors."""
+    kept = template * said
+    return np.asarray(kept / (np.linalg.norm(kept, axis=1, keepdims=True) + np.float32(1e-6)))
 
 
-def goes_on(template: Floats, other: Floats) -> int:
-    """If the template is a part of the other, the frames to wait for the rest of that one; otherwise 0."""
-    distance, path = align(template, unit(other), False)
-    if distance > _PART or len(other) - (path[-1] - path[0]) < _LEAST_REST:
+def goes_on(part: Floats, whole: Floats) -> int:
+    """If one outline is a part of another, the frames to wait for the rest of that one; otherwise 0."""
+    distance, path = align(part, whole, False)
+    if distance > _PART or len(whole) - (path[-1] - path[0]) < _LEAST_REST:
         return 0
-    return int(1.5 * (len(other) - path[-1])) + 2
+    return int(1.5 * (len(whole) - path[-1])) + 2

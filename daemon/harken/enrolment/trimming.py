@@ -6,8 +6,9 @@ import numpy as np
 
 from harken.arrays import Floats
 from harken.errors import HarkenError
-from harken.features import FRAME, FRAME_RATE, Features
+from harken.features import FRAME, FRAME_RATE, STEP, Features
 from harken.features.frontend import hear
+from harken.features.mfcc import Mfcc, cosine_basis
 from harken.model.catalogue import LONGEST_COMMAND
 
 _MAYBE_SPEECH = -1.0  # logit
@@ -15,6 +16,8 @@ _RANGE = 30.0  # dB below the loudest speech that still belongs to it
 _LEAST_CONTRAST = 6.0  # dB between the command and the quiet around it
 _LONGEST_GAP = 25  # frames of pause inside a command
 _SHORTEST = 5  # frames
+_VOWEL_BANDS = slice(4, 28)
+_SWELL, _SWELL_RANGE = 4.0, 19.0  # dB
 CONTEXT = 20  # frames that are kept on each side
 
 
@@ -27,6 +30,19 @@ class Spoken(NamedTuple):
     @property
     def command(self) -> Floats:
         return self.frames[CONTEXT:-CONTEXT]
+
+    def syllables(self) -> int:
+        """Roughly: the swells of the level in the band of the vowels."""
+        bands = Mfcc().push(self.samples[: len(self.samples) // STEP * STEP]) @ cosine_basis().T
+        levels = np.convolve(10 * np.log10(np.sum(10 ** (bands[:, _VOWEL_BANDS] / 10), axis=1)), [0.25] * 4, "valid")
+        levels = levels[2 * CONTEXT - 4 : 2 * (len(self.frames) - CONTEXT) + 4]
+        count, peak, dip = 0, -np.inf, -np.inf
+        for level in np.maximum(levels, levels.max() - _SWELL_RANGE).tolist():
+            peak = max(peak, level)
+            dip = min(dip, level) if dip < np.inf or level < peak - _SWELL else dip
+            if level > max(dip, levels.max() - _SWELL_RANGE) + _SWELL:
+                count, peak, dip = count + 1, level, np.inf
+        return count
 
 
 def trim(samples: Floats, features: Features) -> Spoken:

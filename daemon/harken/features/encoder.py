@@ -19,6 +19,11 @@ from harken.native.lanes import WIDTH, fma, load, maximum, splat, store, total
 LOOKAHEAD = 8  # output n describes frame n - LOOKAHEAD
 SPEECH_LOOKAHEAD = 3  # speech is judged sooner, so that the wait for a pause overlaps the look-ahead
 
+# A frame has two parts: what is said, and then the spectral shape of the voice that says it, cleaned of room and noise.
+VOICE = 16  # dimensions
+VOICE_SHARE = 0.35  # of a frame's squared length, at most
+_VOICE_DOUBT = 0.15  # the shape is small where the network is unsure of it, and this keeps it small
+
 _WINDOWS = 2 * STEP_FRAMES
 _PATCH_WINDOWS, _PATCH_BANDS, _PATCH_STRIDE, _PATCHES = 4, 8, 4, 9
 _KEPT = _PATCH_WINDOWS - 2  # windows that the next step's patches reach back to
@@ -40,8 +45,8 @@ def tables(weights: Mapping[str, Any]) -> Tables:
         pack(cosine_basis().T),
         *(pack(weights[name]) for name in ("patch", "merge", "head")),
         *map(stacked, ("up", "down")),
-        *(np.array(weights[f"{name}_bias"]) for name in ("patch", "merge", "head", "up", "down")),
-        np.array(weights["taps"]),
+        *(np.array(weights[f"{name}_bias"], np.float32) for name in ("patch", "merge", "head", "up", "down")),
+        np.array(weights["taps"], np.float32),
         np.array(weights["dilations"]),
     )
 
@@ -54,14 +59,14 @@ def _add_bias(x: Floats, bias: Floats, least: float) -> None:
 
 
 @kernel
-def _normalise(x: Floats, width: int, length: float, out: Floats) -> None:
-    """Scale the first `width` values of each row to the given length."""
+def _normalise(x: Floats, first: int, stop: int, squared: float, doubt: float, out: Floats) -> None:
+    """Scale these columns of each row to a squared length; less, if theirs is not far above `doubt`."""
     for row in range(len(x)):
         squares = splat(0.0)
-        for c in range(0, width, WIDTH):
+        for c in range(first, stop, WIDTH):
             squares = fma(load(x, (row, c)), load(x, (row, c)), squares)
-        scale = splat(1 / np.sqrt(total(squares) / length**2 + 1e-5))
-        for c in range(0, width, WIDTH):
+        scale = splat(np.sqrt(squared / (total(squares) + doubt)))
+        for c in range(first, stop, WIDTH):
             store(out, (row, c), load(x, (row, c)) * scale)
 
 
@@ -94,7 +99,8 @@ def _embed(cepstra: Floats, weights: Tables, trackers: Floats, contrasts: Floats
 def _encode(cepstra: Floats, weights: Tables, state: Tables, now: int, frames: Floats, speech: Floats) -> None:
     _, _, _, head, up, down, _, _, head_bias, up_bias, down_bias, taps, dilations = weights
     trackers, contrasts, rings, x, mixed, hidden, outputs = state
-    channels = x.shape[1]
+    channels, width = x.shape[1], frames.shape[1]
+    zero = np.int64(0)  # numba compiles a kernel again for each literal argument
     for first in range(0, len(frames), STEP_FRAMES):
         _embed(cepstra[2 * first : 2 * first + _WINDOWS], weights, trackers, contrasts, x)
         for block in range(len(up)):
@@ -108,19 +114,20 @@ def _encode(cepstra: Floats, weights: Tables, state: Tables, now: int, frames: F
                     for c in range(0, channels, WIDTH):
                         term = fma(load(rings, (block, then, c)), load(taps, (block, tap, c)), load(mixed, (row, c)))
                         store(mixed, (row, c), term)
-            _normalise(mixed, channels, np.sqrt(channels), mixed)
+            _normalise(mixed, zero, channels, float(channels), 1e-5 * channels, mixed)
             multiply(mixed, up[block], hidden)
             _add_bias(hidden, up_bias[block], 0.0)
             multiply(hidden, down[block], mixed)
             for row in range(STEP_FRAMES):
                 for c in range(0, channels, WIDTH):
                     store(x, (row, c), load(x, (row, c)) + load(mixed, (row, c)) + load(down_bias, (block, c)))
-        _normalise(x, channels, np.sqrt(channels), x)
+        _normalise(x, zero, channels, float(channels), 1e-5 * channels, x)
         multiply(x, head, outputs)
         _add_bias(outputs, head_bias, -np.inf)
-        _normalise(outputs, frames.shape[1], 1.0, frames[first : first + STEP_FRAMES])
+        _normalise(outputs, zero, width - VOICE, 1 - VOICE_SHARE, 1e-5, frames[first:])
+        _normalise(outputs, width - VOICE, width, VOICE_SHARE, _VOICE_DOUBT, frames[first:])
         for row in range(STEP_FRAMES):
-            speech[first + row] = outputs[row, frames.shape[1]]
+            speech[first + row] = outputs[row, width]
 
 
 class Encoder:
@@ -140,7 +147,7 @@ class Encoder:
         self._now = 0
 
     def push(self, cepstra: Floats) -> tuple[Floats, Floats]:
-        """Turn whole steps of MFCCs into unit vectors, (windows / 2, dimensions), and a logit of speech for each."""
+        """Turn whole steps of MFCCs into frames, (windows / 2, dimensions), and a logit of speech for each."""
         frames = np.empty((len(cepstra) // 2, self.dimensions), np.float32)
         speech = np.empty(len(frames), np.float32)
         _encode(cepstra, self._weights, self._state, self._now, frames, speech)

@@ -56,12 +56,31 @@ class Frontend:
         self.speech_lookahead = encoder.SPEECH_LOOKAHEAD if features == "encoder" else 0
 
     def push(self, steps: Floats) -> tuple[Floats, Floats]:
-        """Unit vectors, `lookahead` frames late, and logits of speech, `speech_lookahead` frames late."""
+        """Frames, `lookahead` frames late, and logits of speech, `speech_lookahead` frames late."""
         return self._reduce.push(self._mfcc.push(steps))
 
 
 def dimensions(features: Features) -> int:
     return Frontend(features).dimensions
+
+
+@functools.cache
+def parts(features: Features) -> tuple[tuple[int, float], ...]:
+    """The width and the greatest length of each part of a frame. The first is what is said, and the rest the voice."""
+    if features == "mfcc":
+        return ((PlainMfcc.dimensions, 1.0),)
+    said = dimensions(features) - encoder.VOICE, (1 - encoder.VOICE_SHARE) ** 0.5
+    return said, (encoder.VOICE, encoder.VOICE_SHARE**0.5)
+
+
+def weighting(features: Features, voice: float) -> Floats:
+    """Multiply a mean of frames by this to make a template that attends to the voice by `voice`, from 0 to 1.
+
+    No frame then has a product with it above 1, so no cost is negative.
+    """
+    (widths, lengths), weights = zip(*parts(features), strict=True), np.array([1, voice])
+    weights = weights[: len(widths)]
+    return np.repeat(weights / (weights @ np.square(lengths)), widths).astype(np.float32)
 
 
 class Heard(NamedTuple):
