@@ -17,6 +17,7 @@ from harken.features import STEP_FRAMES
 _WAIT = 8  # frames after a match in which a better one can still replace it
 _PATIENCE = 24
 _NEAR = 2.5  # evidence below the threshold that still makes a near miss
+_HOPELESS = -50.0
 _TOUCH = 6  # frames that two matches may share and still be two things
 _LONGER = 8  # frames by which a match must exceed one inside it to be the longer command
 
@@ -28,8 +29,17 @@ class Candidate:
     stop: int
     distance: float
     evidence: float
-    fires: bool
-    due: int
+    needed: float
+    due: int  # the frame at which it is decided
+    alone: bool  # as far as is known
+
+    @property
+    def fires(self) -> bool:
+        return self.evidence >= self.needed
+
+    def found_in_speech(self) -> None:
+        if self.alone:
+            self.evidence, self.alone = self.evidence - self.entry.in_speech, False
 
     def overlaps(self, other: "Candidate") -> bool:
         shortest = min(self.stop - self.start, other.stop - other.start)
@@ -63,7 +73,7 @@ class Spotter:
         """Change the commands or the sensitivity. A command that is half spoken is still found."""
         self._entries, self._search = vocabulary.entries, Search(vocabulary.templates)
         self._needed = [least_evidence(entry.sensitivity, sensitivity) for entry in self._entries]
-        self._floor = min([0.0, *self._needed]) - _NEAR
+        self._floor = max(min([0.0, *self._needed]) - _NEAR, _HOPELESS)
         self._pending = [c for c in self._pending if c.entry.label in vocabulary.labels]
         reach = STEP_FRAMES * (max((len(entry.template) for entry in self._entries), default=0) // 2 + 1)
         now = self._history.now
@@ -100,20 +110,25 @@ class Spotter:
         earliest = max(self._began, stop - 2 * len(entry.template))
         score, offset = verify(entry.template, entry.weights, self._history.frames(earliest, stop))
         evidence, start = score + entry.bias, earliest + offset
-        if not evidence >= self._floor or (entry.alone and not self._history.pause_before(start, stop)):
+        if not evidence >= self._floor:
             return
-        new = Candidate(entry, start, stop, distance, evidence, evidence >= self._needed[number], stop + self._wait)
+        new = Candidate(entry, start, stop, distance, evidence, self._needed[number], stop + self._wait, True)
+        if not self._history.pause_before(start, stop):
+            new.found_in_speech()
+        if new.evidence < self._floor:
+            return
         if self._decided and self._decided.overlaps(new) and (self._decided.fires or not new.beats(self._decided)):
             return
         same = [c for c in self._pending if c.entry is entry and c.overlaps(new)]
-        if all(c.evidence < evidence for c in same):
+        if all(c.evidence < new.evidence for c in same):
             self._pending = [c for c in self._pending if c not in same] + [new]
 
     def _settle(self, now: int) -> list[Decision]:
         for c in list(self._pending):
-            if c.due <= now and (c.entry.alone or c.entry.lingers) and not self._history.pause_after(c.start, c.stop):
+            if c.due <= now and not self._history.pause_after(c.start, c.stop):
+                c.found_in_speech()
                 c.due = max(c.due, c.stop + c.entry.lingers)  # speech goes on, and may become a longer command
-                if c.entry.alone:
+                if c.evidence < self._floor:
                     self._pending.remove(c)
         decisions = []
         for c in sorted(self._pending, key=lambda c: c.stop):

@@ -21,9 +21,9 @@ class Entry(NamedTuple):
     label: str
     template: Floats
     weights: Floats
-    bias: float  # with it, the weights give evidence
+    bias: float  # with it, the weights give the evidence of a match between pauses
+    in_speech: float  # the evidence that it loses without those pauses; infinite if it fires only alone
     sensitivity: float
-    alone: bool
     lingers: int
 
 
@@ -43,18 +43,18 @@ class Vocabulary:
             command = model.catalogue.commands[label]
             alone = compiled.stands_alone(command.placement)
             found += [(label, command.sensitivity, alone, reference) for reference in compiled.references]
-        threshold, unit = calibrate([(reference, alone) for _, _, alone, reference in found])
+        scale = calibrate([reference for *_, reference in found], [alone for _, _, alone, _ in found])
         self.entries = [
             Entry(
                 label,
                 reference.template.unpack(),
-                reference.weights.unpack() / np.float32(unit),
-                (reference.bias - max(threshold, reference.least)) / unit,
+                reference.weights.unpack() / np.float32(scale.unit),
+                (reference.bias - alone) / scale.unit,
+                (in_speech - alone) / scale.unit,
                 sensitivity,
-                alone,
                 reference.lingers,
             )
-            for label, sensitivity, alone, reference in found
+            for (label, sensitivity, _, reference), alone, in_speech in zip(found, *scale[1:], strict=True)
         ]
         thresholds = [reference.threshold for *_, reference in found]
         self.templates = Templates(

@@ -25,8 +25,8 @@ _TAIL = slice(5, 100)  # ranks of the negatives; the very closest may be the com
 _TYPICAL_NEGATIVES = slice(50, None, 50)
 
 # Scores, on a scale where the takes and their copies get 1 and the negatives 0. The shipped negatives are strangers,
-# and the user's own other words come closer than theirs, above all to a short command.
-_LEAST_CROWD, _LEAST_LONG, _LEAST_SHORT = 0.45, 0.6, 0.67
+# and the user's own other words come closer than theirs.
+_LEAST_CROWD, _LEAST_ONE_VOICE = 0.4, 0.63
 _CONFUSABLE = 0.5
 _BELOW_WRONG = 0.08  # how far a clip that the user called wrong stays below firing
 
@@ -63,7 +63,7 @@ def examples(takes: list[Spoken], features: Features) -> Examples:
     for _ in range(2):
         members = np.stack([lined_up(mean * weights, of_take) for of_take in clips])
         mean = members.mean(axis=(0, 1))
-    least = _LEAST_CROWD + one_voice * (_LEAST_LONG - _LEAST_CROWD + shortness * (_LEAST_SHORT - _LEAST_LONG))
+    least = _LEAST_CROWD + one_voice * (_LEAST_ONE_VOICE - _LEAST_CROWD)
     return Examples(mean * weights, weights, least, members, clips)
 
 

@@ -7,8 +7,9 @@ from harken.dtw.alignment import align
 from harken.enrolment.trimming import CONTEXT, Spoken
 
 MOST_REFERENCES = 3
-_ALIKE = (0.36, 0.68)  # two takes this close are the same words; and two this far apart are not, whoever says them
-_TYPICAL = 2.2  # between those, the limit is this many times a take's usual distance to its nearest
+# Two takes are the same words if they are closer than a limit, which depends on how far apart a command's takes
+# usually are: little for one person's, and much for a crowd's.
+_USUAL, _LIMITS = (0.1, 0.2, 0.33), (0.36, 0.48, 0.8)
 GAP = 30  # empty frames, which keep a match from spanning two templates
 _PART = 0.33  # the distance below which a command is found inside another
 _LEAST_REST = 8  # frames of that other which it must leave over
@@ -24,14 +25,15 @@ def lined_up(template: Floats, clips: list[Floats]) -> Floats:
 def group(takes: list[Spoken], said: Floats) -> list[list[int]]:
     """Numbers of takes that sound alike, the largest group first and the most typical take first in each.
 
-    `said` is the weighting that leaves the voice out. A take that resembles no other is in no group, unless none resembles any.
+    `said` is the weighting that leaves the voice out.
+    A take that resembles no other is in no group, unless none resembles any.
     """
     groups: list[list[int]] = []
     rest, limit = list(range(len(takes))), None
     while len(rest) > 1 and len(groups) < MOST_REFERENCES:
         tried = rest[:: -(-len(rest) // _CANDIDATES)]
         distances = np.array([[_between(takes[centre], takes[other], said) for other in rest] for centre in tried])
-        limit = limit or float(np.clip(_TYPICAL * np.median(np.sort(distances)[:, max(1, len(rest) // 3)]), *_ALIKE))
+        limit = limit or float(np.interp(np.median(np.sort(distances)[:, max(1, len(rest) // 3)]), _USUAL, _LIMITS))
         lengths = np.log([len(takes[centre].command) for centre in tried])
         oddness = np.minimum(distances, limit).mean(axis=1) + 0.3 * limit * abs(lengths - np.median(lengths))
         best = int(np.argmin(oddness + ((distances < limit).sum(axis=1) < 2)))

@@ -61,7 +61,7 @@ def measure(samples: Floats, floors: Floats, levels: Floats) -> NDArray[np.bool_
 class Gate:
     def __init__(self) -> None:
         self._vad = webrtcvad.Vad(0)
-        # From silence the floors rise to the room's noise in a few seconds, during which the gate errs on the open side.
+        # The floors start low and rise to the room's noise in a few seconds, so a new gate errs on the open side.
         self._floors = np.full(2, 1e-8, np.float32)
         self._steps = 0
         self._remaining = 0  # steps until it closes

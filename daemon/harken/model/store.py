@@ -177,5 +177,5 @@ def edit(path: Path, *, create: bool = False) -> Iterator[Model]:
             os.close(folder)
     except OSError as error:
         raise HarkenError(
-            f"cannot write the model {path}: {error.strerror}: it is unchanged; check the folder's space and permissions"
+            f"cannot write the model {path}: {error.strerror}: it is unchanged; check free space and permissions"
         ) from None
