@@ -7,7 +7,6 @@ from typing import Any
 
 import msgpack
 import zmq
-from zmq.utils.monitor import parse_monitor_message
 
 from harken_client import wire
 from harken_client.curve import use_keys
@@ -68,7 +67,8 @@ class Control:
     def _silence(self, monitor: zmq.Socket[bytes], timeout: float) -> ControlError:
         if not monitor.poll(0):
             return ControlError(f"the daemon did not answer in {timeout:g} s: see its log", "unanswered")
-        if parse_monitor_message(monitor.recv_multipart())["event"] == zmq.EVENT_CONNECT_RETRIED:
+        # The event is the first two bytes. pyzmq's parser for it would import asyncio, which is slow.
+        if int.from_bytes(monitor.recv()[:2], sys.byteorder) == zmq.EVENT_CONNECT_RETRIED:
             return ControlError(f"no daemon is running at {self.endpoint}: start one with `harken listen`", "absent")
         return ControlError(
             "the daemon hung up: check that it runs, and that you are its user or have a key for control", "unanswered"

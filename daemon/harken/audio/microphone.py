@@ -40,6 +40,7 @@ class Microphone:
     def __init__(self, name: str | None = None, *, wait: bool = False) -> None:
         self.name, self.fault, self._wanted = name or "the default microphone", "", name
         self._queue: queue.SimpleQueue[_Captured | None] = queue.SimpleQueue()
+        self.batch = 1
         self._reopen, self._closed = threading.Event(), False
         self._busy_since = math.inf
         self._format: _Format | None = None  # of the stream that is being read
@@ -60,28 +61,31 @@ class Microphone:
             raise HarkenError(self.fault)
 
     def read(self, timeout: float) -> Block | None:
-        try:
-            captured = self._queue.get(timeout=timeout)
-        except queue.Empty:
-            self._waited += timeout  # not by the clock, which also runs while this process is frozen
+        began = time.monotonic()
+        with suppress(queue.Empty):
+            if (captured := self._queue.get(timeout=timeout)) and (block := self._fresh(captured)):
+                self._waited, self.fault = 0.0, ""
+                return block
+        self._waited += min(timeout, time.monotonic() - began)  # time in which this process was frozen does not count
+        if self._waited > _DEAD_AFTER:
             self._judge_silence()
-            return None
-        if captured is None:
-            return None
+        return None
+
+    def _fresh(self, captured: _Captured) -> Block | None:
         stream, count, arrival, data, overflowed = captured
         rate, channels = stream
         if stream is not self._format or self._converter is None:
             self._format, self._converter, self._clock, self._count = stream, Converter(*stream), SampleClock(), 0
-            self._lost += max(0.0, arrival - self._arrival - BLOCK_SECONDS)
+            self._lost += max(0.0, arrival - self._arrival - count / rate)
         samples = np.frombuffer(data, np.float32).reshape(-1, channels)
         self._lost += (count - len(samples) - self._count) / rate
         self._lost += self._clock.observe(count / rate, arrival, overflowed=overflowed)
-        self._count, self._arrival, self._waited = count, arrival, 0.0
+        self._count, self._arrival = count, arrival
         heard = self._clock.origin + count / rate
         if time.monotonic() - heard > (_CAUGHT_UP if self._lost else STALE):
             self._lost += len(samples) / rate
             return None
-        lost, self._lost, self.fault = self._lost, 0.0, ""
+        lost, self._lost = self._lost, 0.0
         return Block(self._converter.push(samples), lost, heard + STALE)
 
     def wake(self) -> None:
@@ -99,7 +103,7 @@ class Microphone:
     def _judge_silence(self) -> None:
         if time.monotonic() - self._busy_since > _STUCK_AFTER and self._waited > _STUCK_AFTER:
             raise HarkenError(f"PortAudio has hung on {self.name!r}: restart Harken, and the sound server")
-        if self._waited > _DEAD_AFTER and self._busy_since == math.inf:
+        if self._busy_since == math.inf or not self.fault:
             self._give_up_stream()
 
     def _give_up_stream(self) -> None:
@@ -143,15 +147,21 @@ class Microphone:
         raise HarkenError(f"cannot open the microphone {device.name!r}: stop the program that holds it, or replug it")
 
     def _start(self, device: Device, form: _Format) -> Any:
-        blocks, count = self._queue, 0
+        blocks, count, overflowed = self._queue, 0, False
+        held: list[bytes] = []
 
         def capture(data: Any, frames: int, _: Any, status: Any) -> None:
-            nonlocal count
-            count += frames
+            nonlocal count, overflowed
+            count, overflowed = count + frames, overflowed or bool(status)
+            held.append(bytes(data))
+            if len(held) < self.batch:
+                return
             if blocks.qsize() >= BACKLOG:
                 with suppress(queue.Empty):
                     blocks.get_nowait()
-            blocks.put((form, count, time.monotonic(), bytes(data), bool(status)))
+            blocks.put((form, count, time.monotonic(), b"".join(held), overflowed))
+            held.clear()
+            overflowed = False
 
         def finished() -> None:
             if not self._reopen.is_set():

@@ -32,6 +32,7 @@ class Block(NamedTuple):
 class Source(Protocol):
     name: str
     fault: str  # why no audio is coming, or empty
+    batch: int  # how many blocks the reader can afford to get as one, to be woken less often
 
     def read(self, timeout: float) -> Block | None:
         """The next block, or None if none came in time. Raises EOFError at the end, and HarkenError if it gives up."""
@@ -46,7 +47,7 @@ class ThreadedSource:
     """Reads blocks on a thread of its own. It waits when the queue is full, so it loses nothing."""
 
     def __init__(self, name: str, blocks: Iterator[Floats]) -> None:
-        self.name, self.fault = name, ""
+        self.name, self.fault, self.batch = name, "", 1
         self._queue: queue.Queue[Block | Exception | None] = queue.Queue(BACKLOG)
         self._closed = False
         self._waited = 0.0
@@ -66,17 +67,16 @@ class ThreadedSource:
             self._queue.put(error)
 
     def read(self, timeout: float) -> Block | None:
+        began = time.monotonic()
         try:
             item = self._queue.get(timeout=timeout)
         except queue.Empty:
-            self._waited += timeout
-            if self._waited > _SILENT_PIPE:
-                self.fault = f"{self.name} is open, but gives no audio: check the program that writes it"
-            return None
+            item = None
         if isinstance(item, Exception):
             raise item
-        if item:
-            self._waited, self.fault = 0.0, ""
+        self._waited = 0.0 if item else self._waited + min(timeout, time.monotonic() - began)
+        is_silent = self._waited > _SILENT_PIPE
+        self.fault = f"{self.name} is open, but gives no audio: check the program that writes it" if is_silent else ""
         return item
 
     def wake(self) -> None:

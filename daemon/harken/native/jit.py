@@ -11,10 +11,13 @@ from typing import Any, TypeVar, cast
 
 import numba
 from numba.core.caching import FunctionCache, IndexDataCacheFile
+from numba.core.runtime import rtsys
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 _PACKAGE = Path(__file__).parent.parent
+
+newly_cached: list[str] = []  # the kernels that this process had to compile, and that the next will not
 
 
 @functools.cache
@@ -62,7 +65,9 @@ class _Cache(FunctionCache):  # type: ignore[misc]
 
     def load_overload(self, signature: Any, context: Any) -> Any:
         try:
-            return super().load_overload(signature, context)
+            # numba would first import its whole compiler, and scipy. Finished code needs only the runtime.
+            rtsys.initialize(context)
+            return self._load_overload(signature, context)
         except Exception:
             with suppress(OSError):
                 self.flush()  # so that the kernel can be saved afresh
@@ -71,6 +76,7 @@ class _Cache(FunctionCache):  # type: ignore[misc]
     def save_overload(self, signature: Any, compiled: Any) -> None:
         with suppress(Exception):
             super().save_overload(signature, compiled)
+            newly_cached.append(self._name)
 
 
 def kernel(function: Function) -> Function:

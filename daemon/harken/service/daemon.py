@@ -26,7 +26,7 @@ from harken_client import wire
 
 Result = TypeVar("Result")
 
-_CHORES_EVERY = 0.3  # seconds
+_CHORES_EVERY = 0.2  # seconds
 _MUTED_AFTER = 60.0  # seconds of digital silence
 
 
@@ -56,16 +56,20 @@ class Daemon:
         """Safe in a signal handler, and from any thread."""
         self._stopping, self._crash = True, self._crash or crash
 
+    def soon(self, work: Callable[[], Result]) -> "Future[Result]":
+        """Do the work between two blocks. Safe in a signal handler."""
+        self._tasks.put(task := Task(work))
+        return task.future
+
     def call(self, work: Callable[[], Result]) -> Result:
         """From another thread: do the work between two blocks, and wait for it."""
-        self._tasks.put(task := Task(work))
+        future = self.soon(work)
         self.source.wake()
         while not self._stopping:
             try:
-                result: Result = task.future.result(0.05)
+                return future.result(0.05)
             except TimeoutError:
                 continue
-            return result
         raise Busy("the daemon is stopping: start it again")
 
     def run(self) -> None:
@@ -140,8 +144,11 @@ class Daemon:
             self._chores(now)
         while not self._tasks.empty():
             self._tasks.get().run()
-        if block := self.source.read(0.2):
+        if block := self.source.read(0.3):
             self._hear(block)
+        # In a quiet room, waking up costs more than listening does. No command is shorter than three blocks.
+        can_doze = self.detector.is_idle and not self._recording and not self.publisher.wants_levels
+        self.source.batch = 3 if can_doze else 1
 
     def _hear(self, block: Block) -> None:
         if block.lost:
@@ -214,7 +221,7 @@ class Daemon:
         detail = fault or self._problem() or ("the audio is perfectly silent: is it muted?" if is_muted else "")
         has_changed = self._change("deaf" if fault else state, detail)
         if self.publisher.has_new_subscriber() or has_changed or now >= self._status_due:
-            self._status_due = now + wire.STATUS_EVERY - 2 * _CHORES_EVERY
+            self._status_due = now + wire.STATUS_EVERY - 0.5  # chores can be that far apart
             self.publisher.send(wire.Status, **self.status())
 
     def _change(self, state: str, detail: str) -> bool:

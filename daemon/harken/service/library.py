@@ -22,7 +22,7 @@ from harken.service.errors import Busy
 from harken.service.logs import log
 from harken.service.tasks import Task
 
-_LOOK_EVERY = 1.0  # seconds
+_LOOK_EVERY = 2.0  # seconds
 _MOST_WAITING = 8
 
 # glibc keeps what a thread has freed, so each reload would leave the process a little larger.
@@ -89,6 +89,7 @@ class Library:
             worker.kill()
 
     def _run(self) -> None:
+        _trim(0)
         while not self._closed:
             try:
                 self._tasks.get(timeout=_LOOK_EVERY).run()

@@ -3,16 +3,16 @@
 import gc
 import os
 import signal
+import sys
 import threading
 import time
 from collections.abc import Callable
-from contextlib import ExitStack, closing, suppress
+from contextlib import ExitStack, closing
 from typing import TYPE_CHECKING
 
 from harken.service import requests
 from harken.service.config import Config
 from harken.service.control import ControlServer
-from harken.service.errors import Busy
 from harken.service.logs import log
 from harken.service.notify import Notifier
 from harken.service.publisher import Publisher
@@ -20,6 +20,8 @@ from harken.service.sockets import Sockets
 
 if TYPE_CHECKING:
     from harken.audio.sources import Source
+
+_AGAIN = "HARKEN_HAS_COMPILED"
 
 
 def serve(
@@ -35,12 +37,17 @@ def serve(
 
         # Only now, so that a second daemon is refused before it has spent seconds on numba.
         from harken.detection.detector import Detector
+        from harken.native import jit
         from harken.service.daemon import Daemon
         from harken.service.handlers import Handlers
         from harken.service.library import Library
 
         library = parts.enter_context(closing(Library(config.model)))
         detector = Detector(library.read(config.model), sensitivity=config.sensitivity)
+        if jit.newly_cached and not await_subscriber and _AGAIN not in os.environ:
+            # The compiler's 100 MiB would stay for the daemon's whole life. A new image only loads what it made.
+            parts.close()
+            os.execve(sys.executable, [sys.executable, *sys.orig_argv[1:]], os.environ | {_AGAIN: "1"})
         while await_subscriber and not publisher.has_new_subscriber():
             time.sleep(0.02)
         gc.freeze()  # a full collection of numba's objects would hold up the audio, and the exit
@@ -48,13 +55,8 @@ def serve(
         daemon = Daemon(detector, source, publisher, notifier, lambda: library.problem)
         handlers = server.handle = Handlers(daemon, library, config, read_config)
         library.watch(lambda vocabulary: daemon.call(lambda: daemon.use(vocabulary)))
-
-        def reload() -> None:
-            with suppress(Busy):
-                handlers(requests.Reload())
-
         threading.excepthook = lambda failure: daemon.stop(failure.exc_value)  # no part may die unnoticed
-        signal.signal(signal.SIGHUP, lambda *_: reload())
+        signal.signal(signal.SIGHUP, lambda *_: daemon.soon(lambda: handlers(requests.Reload())))
         for number in (signal.SIGTERM, signal.SIGINT):
             signal.signal(number, lambda *_: daemon.stop())
         log.info("publishing on %s", config.publish)

@@ -67,7 +67,7 @@ class Sockets:
             socket.bind(endpoint.replace("tcp://localhost:", "tcp://127.0.0.1:"))
         except zmq.ZMQError as error:
             remedy = _TAKEN if error.errno == zmq.EADDRINUSE else "check the address, or choose another with {flag}"
-            reason = f"{zmq.strerror(error.errno)}: {remedy.format(flag=flag)}"
+            reason = f"{zmq.strerror(error.errno or 0)}: {remedy.format(flag=flag)}"
             raise HarkenError(f"cannot {what} on {endpoint}: {reason}") from None
         finally:
             if umask is not None:

@@ -1,0 +1,47 @@
+"""What the benchmarks of the running daemon share."""
+
+import subprocess
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any
+
+import harken
+import harken_data
+from harken_client.control import Control, ControlError, control_endpoint
+
+STREAM = harken_data.FOLDER / "demo/stream.opus"
+
+
+def demo_model(path: Path) -> Path:
+    harken.enroll(harken_data.FOLDER / "demo/takes", path)
+    return path
+
+
+@contextmanager
+def daemon(
+    model: Path, endpoint: str, *flags: str, **options: Any
+) -> Iterator[tuple[subprocess.Popen[bytes], Control]]:
+    """`harken listen`, once it is listening."""
+    command = [sys.executable, "-m", "harken", "listen", "--model", str(model), "--publish", endpoint, *flags]
+    control = Control(control_endpoint(endpoint))
+    with subprocess.Popen(command, **options) as process:
+        try:
+            while process.poll() is None:
+                with suppress(ControlError):
+                    control.request("status")
+                    break
+                time.sleep(0.1)
+            yield process, control
+        finally:
+            process.terminate()
+
+
+def resident_mib(pid: int) -> float:
+    return int(Path(f"/proc/{pid}/status").read_text().split("VmRSS:")[1].split()[0]) / 1024
+
+
+def descriptors(pid: int) -> int:
+    return len(list(Path(f"/proc/{pid}/fd").iterdir()))

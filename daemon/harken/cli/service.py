@@ -1,0 +1,84 @@
+"""Commands that set the daemon up: `harken service` and `harken keys`."""
+
+import json
+import os
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from harken.cli import options
+from harken.cli.display import printable
+from harken.errors import HarkenError
+from harken.service.config import DEFAULT_FILE, DEFAULT_KEYS, load
+
+app = typer.Typer(help="Run the daemon at boot, under systemd.", no_args_is_help=True, rich_markup_mode=None)
+
+User = Annotated[bool, typer.Option("--user", help="A user unit, for a machine with PipeWire or PulseAudio.")]
+
+
+@app.command()
+def install(
+    user: User = False,
+    config: options.ConfigFile = None,
+    model: options.ConfiguredModel = None,
+    folder: Annotated[Path | None, typer.Option(metavar="DIR", help="Only write the unit's files here.")] = None,
+) -> None:
+    """Start the daemon now and at every boot, as you. It calls sudo where it must.
+
+    Example: harken service install
+    """
+    from harken.model import store
+    from harken.service import installation
+
+    if os.geteuid() == 0 and os.environ.get("SUDO_USER", "root") != "root" and not folder:
+        raise HarkenError("under sudo the daemon would run as root, with root's model: run this without sudo")
+    settings = load(config, model=model)
+    store.read(settings.model)  # a unit that can only fail would do so out of sight
+    paths = {"--config": config, "--model": model}
+    flags = [word for flag, path in paths.items() if path for word in (flag, str(path.absolute()))]
+    files = installation.unit_files(settings, flags, user=user)
+    if folder:
+        installation.write(files, folder)
+        print(printable(f"Wrote {' and '.join(files)} in {folder}"))
+    else:
+        installation.install(files, user=user)
+        log = "journalctl --user-unit harken" if user else "journalctl -u harken"
+        print(f"Harken is starting, and will at every boot. See `harken status`, and `{log}`.")
+
+
+@app.command()
+def uninstall(user: User = False) -> None:
+    """Stop the daemon, and remove its unit. The model and the configuration stay.
+
+    Example: harken service uninstall
+    """
+    from harken.service import installation
+
+    installation.uninstall(user=user)
+
+
+def keys(
+    name: Annotated[str, typer.Argument(metavar="NAME", help="The client, such as laptop.")],
+    control: Annotated[bool, typer.Option("--allow-control", help="It may also record, and change the model.")] = False,
+    revoke: Annotated[bool, typer.Option("--revoke", help="Remove this client's keys.")] = False,
+    config: options.ConfigFile = None,
+    folder: options.ServerKeys = None,
+) -> None:
+    """Make the keys with which another machine can subscribe.
+
+    Example: harken keys laptop
+    """
+    from harken.service import keys as key_folder
+
+    configured = None if folder else load(config, publish="ipc://unused", control="ipc://unused").keys
+    folder = (folder or configured or DEFAULT_KEYS).absolute()
+    if revoke:
+        key_folder.revoke(folder, name)
+        print("Revoked. If that client is connected now, restart the daemon to cut it off.")
+        return
+    client = key_folder.make(folder, name, control=control)
+    print(printable(f"Move the folder {client} to that machine, and give it to the client with --keys."))
+    if not configured:
+        print(printable(f"Then put these lines in {config or DEFAULT_FILE}, and restart the daemon:"))
+        print(f"  keys = {json.dumps(str(folder), ensure_ascii=False)}", '  publish = "tcp://*:5577"', sep="\n")

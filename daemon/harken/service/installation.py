@@ -1,0 +1,91 @@
+"""Putting the daemon under systemd: one of the shipped units, and a drop-in that fits it to this installation."""
+
+import os
+import pwd
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+from harken.errors import HarkenError
+from harken.service import endpoints
+from harken.service.config import DEFAULT_FILE, DEFAULT_MODEL, Config
+
+UNITS = Path(__file__).with_name("units")
+UNIT, DROP_IN = "harken.service", "harken.service.d/installation.conf"
+
+
+def unit_files(config: Config, flags: list[str], *, user: bool) -> dict[str, str]:
+    """By their names in systemd's folder. `flags` are for `harken listen`."""
+    command = [sys.executable, "-P", "-m", "harken", "listen", "--wait-for-device", *flags]
+    lines = [
+        "# Written by `harken service install`. Put changes of your own in `systemctl edit harken`.",
+        "[Service]",
+        "ExecStart=",
+        "ExecStart=" + " ".join([_quoted(command[0]), *(_quoted(word).replace("$", "$$") for word in command[1:])]),
+        "Environment=" + _quoted(f"XDG_CONFIG_HOME={DEFAULT_FILE.parent.parent}"),
+        "Environment=" + _quoted(f"XDG_DATA_HOME={DEFAULT_MODEL.parent.parent}"),
+    ]
+    if not user:
+        sockets = [Path(f) for e in (config.publish, config.control_endpoint) if (f := endpoints.socket_file(e))]
+        folders = dict.fromkeys(file.resolve().parent for file in (config.model, *sockets))
+        lines.append(f"User={pwd.getpwuid(os.getuid()).pw_name}")
+        lines += [f"ReadWritePaths={_quoted(str(folder))}" for folder in folders]
+    unit = UNITS / ("harken-user.service" if user else UNIT)
+    return {UNIT: unit.read_text("utf-8"), DROP_IN: "\n".join(lines) + "\n"}
+
+
+def write(files: dict[str, str], folder: Path) -> None:
+    try:
+        for name, text in files.items():
+            (folder / name).parent.mkdir(parents=True, exist_ok=True)
+            (folder / name).write_text(text, "utf-8")
+    except OSError as error:
+        raise HarkenError(f"cannot write the unit in {folder}: {error.strerror}: choose another folder") from None
+
+
+def install(files: dict[str, str], *, user: bool) -> None:
+    _check_systemd()
+    with tempfile.TemporaryDirectory() as staging:
+        write(files, Path(staging))
+        for name in files:
+            _run(user, "install", "-D", "-m", "644", f"{staging}/{name}", str(_folder(user) / name))
+    _systemctl(user, "daemon-reload")
+    _systemctl(user, "enable", UNIT)
+    _systemctl(user, "restart", "--no-block", UNIT)  # without a microphone it would wait for ever
+    if user:  # or else it runs only while the user is logged in
+        _run(False, "loginctl", "enable-linger", str(os.getuid()))
+
+
+def uninstall(*, user: bool) -> None:
+    _check_systemd()
+    _systemctl(user, "disable", "--now", UNIT)
+    _run(user, "rm", "-f", *(str(_folder(user) / name) for name in (UNIT, DROP_IN)))
+    _systemctl(user, "daemon-reload")
+
+
+def _check_systemd() -> None:
+    if not Path("/run/systemd/system").is_dir():
+        raise HarkenError("this machine is not running systemd: start `harken listen --wait-for-device` another way")
+
+
+def _folder(user: bool) -> Path:
+    return DEFAULT_FILE.parent.parent / "systemd/user" if user else Path("/etc/systemd/system")
+
+
+def _systemctl(user: bool, *arguments: str) -> None:
+    _run(user, "systemctl", "--user" if user else "--system", *arguments)
+
+
+def _run(as_user: bool, *command: str) -> None:
+    words = command if as_user or os.geteuid() == 0 else ("sudo", *command)
+    try:
+        subprocess.run(words, check=True)
+    except (OSError, subprocess.CalledProcessError):
+        raise HarkenError(f"`{' '.join(words)}` failed: mend that, and run this again") from None
+
+
+def _quoted(word: str) -> str:
+    if not word.isprintable():
+        raise HarkenError(f"systemd cannot take the path {word!r}: use one without control characters")
+    return '"' + word.replace("\\", "\\\\").replace('"', '\\"').replace("%", "%%") + '"'
