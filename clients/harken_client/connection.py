@@ -44,7 +44,7 @@ class Connection:
         socket: zmq.Socket[bytes] = zmq.Context.instance().socket(zmq.SUB)
         socket.linger, socket.ipv6 = 0, "[" in self.endpoint
         try:
-            if self._keys:
+            if self._keys and self.endpoint.startswith("tcp:"):  # a daemon encrypts nothing else
                 use_keys(socket, self._keys)
             for topic in self._topics:
                 socket.subscribe(topic)

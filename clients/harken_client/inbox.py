@@ -16,6 +16,7 @@ from harken_client.connection import Arrival, Connection
 from harken_client.notices import Notice, Stale
 from harken_client.rooms import Rooms
 
+DEAD_AFTER = 3.5 * wire.STATUS_EVERY
 _LONGEST_WAIT = 0.5  # seconds between two looks at the sockets
 
 
@@ -32,7 +33,7 @@ class Inbox:
         keys: str | Path | Mapping[str, str | Path] | None = None,
         also: Iterable[type[wire.NearMiss | wire.Level]] = (),
         max_age: float | None = 5.0,
-        dead_after: float = 3.5 * wire.STATUS_EVERY,
+        dead_after: float = DEAD_AFTER,
         on_notice: Callable[[Notice], object] = log_notice,
     ) -> None:
         """Connect to each endpoint, or to the default one. The daemons need not be running yet.
@@ -53,8 +54,9 @@ class Inbox:
         self._connections: list[Connection] = []
         # Labels are filtered here and not by topic, or else other labels' detections would look like gaps.
         topics = [wire.topic(kind.type) for kind in (wire.Detection, wire.Utterance, wire.Status, *also)]
+        self.endpoints = list(dict.fromkeys(endpoints or [wire.DEFAULT_ENDPOINT]))
         try:
-            for endpoint in dict.fromkeys(endpoints or [wire.DEFAULT_ENDPOINT]):
+            for endpoint in self.endpoints:
                 folder = keys.get(endpoint) if isinstance(keys, Mapping) else keys
                 self._connections.append(Connection(endpoint, topics, folder, dead_after, self._notices.append))
         except ValueError:

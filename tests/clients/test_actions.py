@@ -1,6 +1,9 @@
 import contextlib
 import json
+import os
 import queue
+import shutil
+import subprocess
 import sys
 import threading
 import time
@@ -10,8 +13,9 @@ from pathlib import Path
 import pytest
 
 from harken_client.actions.rules import RulesError, read_actions
+from support.daemons import until
 from support.processes import PATIENCE, free_endpoint, run, running
-from support.rooms import real_room, until
+from support.rooms import real_room
 from support.speech import said, scene
 
 
@@ -165,9 +169,8 @@ def test_rooms_methods_and_a_misspelt_label(room, hall, tmp_path, webhook):
     with acting(tmp_path, [room, hall], *rules) as actions:
         actions.logged("no command 'ligths': did you mean 'lights'?")
         hall.hear("lights")
+        room.hear("lights", 0.6)  # the same utterance
         assert webhook.next()[::2] == ("PUT", b'{"on": true}')
-        room.hear("lights")  # the same utterance
-        time.sleep(1.6)
         room.hear("lights")
         assert webhook.next()[::2] == ("GET", b"")
         actions.logged("done", 2)
@@ -229,3 +232,18 @@ def test_check_shows_all_faults_at_once_or_else_the_actions(tmp_path):
     shown = run("actions", "--check", "-f", write(tmp_path, {"label": "a", "webhook": "https://hub/SECRET"})).stdout
     assert "POST to hub" in shown
     assert "SECRET" not in shown
+
+
+def test_check_works_in_an_ascii_locale(tmp_path):
+    path, env = write(tmp_path, {"label": "arrêt", "run": ["true"]}), os.environ | {"PYTHONIOENCODING": "ascii"}
+    assert r"arr\xeat" in run("actions", "--check", "-f", path, env=env).stdout
+
+
+@pytest.mark.skipif(not shutil.which("systemd-analyze"), reason="needs systemd-analyze: apt install systemd")
+def test_systemd_accepts_the_unit(tmp_path):
+    shutil.copy(Path(__file__).parents[2] / "systemd/harken@.service", tmp_path)
+    command = ["systemd-analyze", "--user", "verify", "--recursive-errors=no", tmp_path / "harken@actions.service"]
+    result = subprocess.run(
+        command, capture_output=True, text=True, env=os.environ | {"XDG_RUNTIME_DIR": str(tmp_path)}
+    )
+    assert result.returncode == 0, result.stderr

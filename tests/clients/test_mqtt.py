@@ -18,8 +18,9 @@ from harken_client import Control
 from harken_client.control import control_endpoint
 from harken_client.mqtt.broker import Broker
 from harken_client.mqtt.discovery import Topics, identifier
+from support.daemons import until
 from support.processes import PATIENCE, free_endpoint, refusal, run, running
-from support.rooms import real_room, until
+from support.rooms import real_room
 from support.speech import SPEECH, said, scene
 
 MOSQUITTO = shutil.which("mosquitto") or shutil.which("mosquitto", path="/usr/sbin")
@@ -157,6 +158,7 @@ def test_availability_retention_and_home_assistants_birth(broker, room):
         home.expect(CONFIG)
         room.hear("lights")
         home.expect(EVENT)
+        room.status()
         room.status("deaf")
         home.expect_availability(kitchen="offline")
         room.status()
@@ -218,7 +220,7 @@ def test_names_stay_out_of_topics_and_templates():
         Topics("test", "home/#")
 
 
-@pytest.mark.parametrize(("command", "module"), [("mqtt", "paho"), ("wyoming", "wyoming")])
+@pytest.mark.parametrize(("command", "module"), [("mqtt", "paho"), ("wyoming", "wyoming"), ("web", "starlette")])
 def test_a_missing_extra_gets_one_line(command, module):
     code = f"import sys; sys.modules[{module!r}] = None; from harken.cli.main import main; main()"
     result = subprocess.run([sys.executable, "-c", code, command], capture_output=True, text=True, timeout=PATIENCE)

@@ -5,7 +5,8 @@ from pathlib import Path
 
 import pytest
 
-from support.rooms import real_room, until
+from support.daemons import until
+from support.rooms import real_room
 from support.speech import said, scene
 
 EXAMPLE = Path(__file__).parents[2] / "clients/node"

@@ -8,6 +8,7 @@ import time
 
 import pytest
 
+from harken.service import keys
 from harken_client import (
     AsyncSubscriber,
     Detection,
@@ -23,8 +24,9 @@ from harken_client import (
 from harken_client.clock import DaemonClock
 from harken_client.connection import Arrival
 from harken_client.rooms import Rooms
+from support.daemons import until
 from support.processes import PATIENCE, expect, free_endpoint, refusal, running
-from support.rooms import ScriptedRoom, real_room, until
+from support.rooms import ScriptedRoom, real_room
 from support.speech import hiss, said, scene
 
 
@@ -231,12 +233,14 @@ def test_asyncio_waits_without_blocking_and_survives_cancelling(room):
     assert asyncio.run(main()) == "lights"
 
 
-def test_real_daemons_best_room_and_a_frozen_one(shared_model):
+def test_real_daemons_best_room_and_a_frozen_one(shared_model, monkeypatch):
+    for name in ("WAIT", "SAME"):  # on a loaded machine, one daemon can be seconds behind the other
+        monkeypatch.setattr(f"harken_client.rooms.{name}", PATIENCE)
     audio = scene(said("turn on the light"), gap=1.0)
     with real_room(shared_model, "near") as near, real_room(shared_model, "far") as far:
-        notices = []
-        with Subscriber(near.endpoint, far.endpoint, best=True, dead_after=4, on_notice=notices.append) as subscriber:
-            subscriber.notices, seen = notices, set()
+        notices, seen = [], set()
+        options = {"best": True, "max_age": None, "dead_after": 4, "on_notice": notices.append}
+        with Subscriber(near.endpoint, far.endpoint, **options) as subscriber:
             until(lambda: seen.add(expect(subscriber, Status).daemon) or len(seen) == 2)
             with Subscriber(near.endpoint, far.endpoint, max_age=None) as every:
                 seen.clear()
@@ -246,7 +250,7 @@ def test_real_daemons_best_room_and_a_frozen_one(shared_model):
                 winner = expect(subscriber, Detection)
                 both = [expect(every, Detection) for _ in range(2)]
             assert {event.daemon for event in both} == {"near", "far"}
-            assert winner in both
+            assert winner == max(both, key=lambda event: (event.confidence, -event.distance))
             notices.clear()
             far.send_signal(signal.SIGSTOP)
             while not any(isinstance(notice, Silent) and notice.daemon == "far" for notice in notices):
@@ -255,8 +259,25 @@ def test_real_daemons_best_room_and_a_frozen_one(shared_model):
             expect(subscriber, Status, daemon="far")
 
 
-def test_watch_prints_detections_and_notices(room):
-    with running("watch", room.endpoint, "--json", stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as watch:
+def test_keys_and_a_key_that_is_allowed_later(shared_model, tmp_path, hall):
+    client = keys.make(tmp_path, "laptop", control=False)
+    (allowed := tmp_path / "allowed/laptop.key").rename(aside := tmp_path / "aside")
+    with real_room(shared_model, "locked", "--keys", tmp_path) as room:
+        with Subscriber(room.endpoint, keys=keys.make(tmp_path, "other", control=False)) as other:
+            expect(other, Status)
+        notices, folders = [], {room.endpoint: client}
+        with Subscriber(room.endpoint, hall.endpoint, keys=folders, dead_after=1.5, on_notice=notices.append) as both:
+            while not any(notice.endpoint == room.endpoint for notice in notices):
+                assert both.receive(0.1) is None
+            until(lambda: hall.status() or both.receive(0.05))
+            aside.rename(allowed)
+            expect(both, Status, daemon="locked")
+
+
+def test_watch_finds_the_configured_daemon_and_prints_detections_and_notices(room, tmp_path, monkeypatch):
+    (tmp_path / "config").write_text(f'publish = "{room.endpoint}"')
+    monkeypatch.setenv("HARKEN_CONFIG", str(tmp_path / "config"))
+    with running("watch", "--json", stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as watch:
         room.await_subscriber()
         room.status()
         assert json.loads(watch.stdout.readline())["state"] == "listening"

@@ -9,19 +9,11 @@ import zmq
 
 from harken.audio.convert import to_pcm
 from harken_client import wire
-from support.processes import PATIENCE, free_endpoint, running
+from support.daemons import until
+from support.processes import free_endpoint, running
 
 _MATCH = {"source": "test", "kind": "command", "start": 1.0, "end": 1.5, "distance": 0.2, "level": -20.0, "clip": "c"}
 _STATUS = {"source": "test", "detail": "", "sensitivity": 0.5, "revision": 1, "level": -60.0, "seconds": 0.0}
-
-
-def until(condition):
-    """The first true value that it returns."""
-    deadline = time.monotonic() + PATIENCE
-    while not (value := condition()):
-        assert time.monotonic() < deadline, "it never happened"
-        time.sleep(0.02)
-    return value
 
 
 @contextlib.contextmanager

@@ -105,7 +105,8 @@ def read_actions(path: Path) -> list[Action]:
     except UnicodeError:
         raise RulesError(f"{path} is not UTF-8 text: save it with that encoding") from None
     except tomllib.TOMLDecodeError as error:
-        raise RulesError(f"{path} is not TOML: {error}: mend that line") from None
+        remedy = 'retype that line like label = "lights on", with plain quotes and spaces'
+        raise RulesError(f"{path} is not TOML: {error}: {remedy}") from None
     tables = document.pop("action", [])
     faults = [f"{key!r} is outside any action: start each with the line [[action]]" for key in document]
     if not (isinstance(tables, list) and tables and all(isinstance(table, dict) for table in tables)):

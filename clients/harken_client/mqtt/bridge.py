@@ -11,10 +11,10 @@ from paho.mqtt.client import Client, MQTTMessage
 from paho.mqtt.enums import CallbackAPIVersion
 from paho.mqtt.reasoncodes import ReasonCode
 
-from harken_client.inbox import log_notice
+from harken_client import clock
+from harken_client.inbox import DEAD_AFTER
 from harken_client.mqtt.broker import Broker
 from harken_client.mqtt.discovery import Topics, identifier
-from harken_client.notices import Notice, Silent
 from harken_client.subscriber import AsyncSubscriber
 from harken_client.wire import Detection, Status
 
@@ -30,15 +30,15 @@ class Refused(Exception):
 
 
 class Bridge:
-    """Give its `notice` to the subscriber as `on_notice`.
+    """All is sent at QoS 0: paho would queue anything else while the broker is away, and deliver stale commands.
 
-    All is sent at QoS 0, because paho would queue anything else while the broker is away and deliver stale commands.
     What has to last is retained, and sent again on each connection.
     """
 
     def __init__(self, broker: Broker, topics: Topics) -> None:
         self._broker, self._topics = broker, topics
         self._labels: dict[str, list[str]] = {}  # by daemon
+        self._hears_until: dict[str, float] = {}  # by name and not by endpoint, as a daemon can be renamed
         self._availability: dict[str, str] = {}  # by identifier
         self._has_connected = self._is_connected = False
         self._trouble = ""
@@ -71,18 +71,15 @@ class Bridge:
                         self._detection(message)
                     case Status():
                         self._describe(message.daemon, message.labels)
-                        self._set_available(message.daemon, message.state in _HEARING)
+                        self._hears_until[message.daemon] = clock.now() + DEAD_AFTER * (message.state in _HEARING)
+                for daemon, until in self._hears_until.items():
+                    self._set_available(daemon, clock.now() < until)
             raise self._refusal
         finally:
             client.on_disconnect = client.on_connect_fail = None
             self._publish(self._topics.availability, {}, retain=True)
             client.disconnect()
             client.loop_stop()
-
-    def notice(self, notice: Notice) -> None:
-        log_notice(notice)
-        if isinstance(notice, Silent) and notice.daemon is not None:
-            self._set_available(notice.daemon, False)
 
     def _connected(self, reason: ReasonCode) -> None:
         if reason.is_failure:

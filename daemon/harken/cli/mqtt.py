@@ -51,7 +51,7 @@ def mqtt(
         )
     except ValueError as error:
         raise HarkenError(str(error)) from None
-    with subscribing.subscribe(AsyncSubscriber, endpoints, keys, best=best, on_notice=bridge.notice) as subscriber:
+    with subscribing.subscribe(AsyncSubscriber, endpoints, keys, best=best) as subscriber:
         try:
             serving.run_until_stopped(bridge.run(subscriber))
         except Refused as error:

@@ -8,7 +8,7 @@ import typer
 
 from harken.cli import options, subscribing
 from harken.cli.display import printable, tell
-from harken_client import DEFAULT_ENDPOINT, Detection, Message, NearMiss, Notice, Status, Subscriber, Utterance
+from harken_client import Detection, Message, NearMiss, Notice, Status, Subscriber, Utterance
 
 
 def watch(
@@ -30,7 +30,7 @@ def watch(
 
     also = [NearMiss] if everything else []
     with subscribing.subscribe(Subscriber, endpoints, keys, best=best, also=also, on_notice=report) as subscriber:
-        tell(f"Waiting for {', '.join(endpoints or [DEFAULT_ENDPOINT])}")
+        tell(f"Waiting for {', '.join(subscriber.endpoints)}")
         while message := subscriber.receive():
             is_news = isinstance(message, Detection)
             if isinstance(message, Status):
