@@ -1,10 +1,29 @@
 """The `harken` command."""
 
+import io
 import sys
 
 import typer
 
+from harken.cli import (
+    actions,
+    control,
+    demo,
+    detect,
+    doctor,
+    enroll,
+    listen,
+    manage,
+    microphone,
+    mqtt,
+    service,
+    watch,
+    web,
+    wyoming,
+)
+from harken.cli.classify import classify
 from harken.cli.display import tell
+from harken.cli.evaluate import evaluate
 from harken.errors import HarkenError
 
 app = typer.Typer(
@@ -13,9 +32,42 @@ app = typer.Typer(
     rich_markup_mode=None,
     pretty_exceptions_enable=False,
 )
+app.command()(demo.demo)
+app.command()(microphone.record)
+app.command()(listen.listen)
+app.command()(watch.watch)
+app.command()(microphone.devices)
+app.command()(control.status)
+app.command()(control.pause)
+app.command()(control.resume)
+app.command()(control.reload)
+app.command()(control.sensitivity)
+app.command()(control.clips)
+app.command()(control.mark)
+app.command()(doctor.doctor)
+app.add_typer(service.app, name="service")
+app.command()(service.keys)
+app.command()(enroll.enroll)
+app.command()(enroll.add)
+app.command()(enroll.wrong)
+app.command()(enroll.background)
+app.command("list")(manage.list_commands)
+app.command("set")(manage.set_command)
+app.command()(manage.remove)
+app.command()(manage.export)
+app.command()(manage.rebuild)
+app.command()(detect.detect)
+app.command()(evaluate)
+app.command()(classify)
+app.command()(web.web)
+app.command()(actions.actions)
+app.command()(mqtt.mqtt)
+app.command()(wyoming.wyoming)
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a label can be in a script that the locale lacks
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         app(prog_name="harken")
     except HarkenError as error:

@@ -1,0 +1,97 @@
+import json
+import socket
+
+import httpx
+import pytest
+
+from harken.errors import HarkenError
+from harken.web.access import token_in
+from support.processes import PATIENCE
+from support.rooms import ScriptedRoom
+from support.web import serving_web
+
+
+@pytest.fixture(scope="module")
+def site(tmp_path_factory):
+    """Its daemon has no control socket, so a request that is let through gets 503."""
+    with (
+        ScriptedRoom() as room,
+        serving_web(tmp_path_factory.mktemp("web"), room.endpoint, "--allow-host", "pi.example") as server,
+        httpx.Client(base_url=server.url, trust_env=False, timeout=PATIENCE) as client,
+    ):
+        client.room, client.signed = room, {"Authorization": f"Bearer {server.token}"}
+        yield client
+
+
+def test_it_is_on_loopback_and_the_page_loads_nothing_from_elsewhere(site):
+    assert site.base_url.host == "127.0.0.1"
+    policy = site.get("/").headers["Content-Security-Policy"]
+    assert "default-src 'self';" in policy
+    assert "frame-ancestors 'none'" in policy
+
+
+@pytest.mark.parametrize("authorization", [b"", b"Bearer", b"Bearer wrong", "Bearer é".encode()])
+def test_nothing_of_the_daemon_comes_without_the_token(site, authorization):
+    headers = {"Authorization": authorization}
+    assert site.get("/api/events", headers=headers).status_code == 401
+    assert site.post("/api/record", headers=headers, json={}).status_code == 401
+    assert site.post("/%61pi/record", headers=headers, json={}).status_code == 401
+
+
+@pytest.mark.parametrize(
+    ("headers", "status"),
+    [
+        ({}, 503),
+        ({"Host": "pi.example:1", "Origin": "https://pi.example:1"}, 503),
+        ({"Host": f"{socket.gethostname()}:1"}, 503),
+        ({"Host": "[::1]:1"}, 503),
+        ({"Host": "other.example", "Origin": "http://other.example"}, 400),
+        ({"Host": "localhost.other.example"}, 400),
+        ({"Host": "["}, 400),
+        ({"Origin": "http://other.example"}, 403),
+        ({"Origin": "http://127.0.0.1:1"}, 403),
+        ({"Origin": "null"}, 403),
+    ],
+)
+def test_other_sites_are_refused_even_with_the_token(site, headers, status):
+    assert site.post("/api/status", headers=site.signed | headers, json={}).status_code == status
+
+
+@pytest.mark.parametrize(
+    ("command", "body", "status"),
+    [
+        ("status", b"[]", 400),
+        ("status", b'{"\xff": 1}', 400),
+        ("status", b"[" * 4000, 400),
+        ("status", b'{"command": "reload"}', 400),
+        ("pause", b'{"seconds": 100000000000000000000000}', 400),
+        ("reload", b"{}", 400),
+        ("keep", b" " * 5000, 413),
+    ],
+    ids=range(7),
+)
+def test_a_bad_request_gets_one_line(site, command, body, status):
+    reply = site.post(f"/api/{command}", headers=site.signed, content=body)
+    assert (reply.status_code, list(reply.json())) == (status, ["error"])
+
+
+def test_events_stream_and_a_closed_page_unsubscribes(site):
+    with site.stream("GET", "/api/events", headers=site.signed) as reply:
+        site.room.await_subscriber()
+        site.room.hear("lights")
+        assert json.loads(next(filter(None, reply.iter_lines())))["label"] == "lights"
+    site.room.socket.rcvtimeo = 1000 * PATIENCE
+    while site.room.socket.recv() != b"\0level\0":
+        pass
+
+
+def test_the_token_is_private_lasts_and_cannot_be_weak(tmp_path):
+    token = token_in(path := tmp_path / "new/token")
+    assert path.stat().st_mode & 0o777 == 0o600
+    assert token_in(path) == token != token_in(tmp_path / "other")
+    path.write_text("\n")
+    with pytest.raises(HarkenError, match="16 to 200"):
+        token_in(path)
+    path.chmod(0o644)
+    with pytest.raises(HarkenError, match="other users"):
+        token_in(path)
