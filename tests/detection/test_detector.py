@@ -106,7 +106,9 @@ def test_slams_taps_and_coughs_give_nothing(vocabulary):
 
 def test_commands_come_on_time_through_noise_that_holds_the_gate_open(vocabulary):
     audio = np.concatenate([silence(70), scene(said("stop"), said("open the door"), gap=1)])
-    audio += hiss(len(audio) / RATE, -40) * (1 + 0.8 * np.sin(np.arange(len(audio)) * 14 / RATE)).astype(np.float32)
+    time = np.arange(len(audio)) / RATE
+    fan = hiss(len(audio) / RATE, -44) + 0.004 * np.sign(np.sin(2 * np.pi * 180 * time))
+    audio += (fan * (1 + 0.8 * np.sin(14 * time))).astype(np.float32)
     utterances = [e for e in Detector(vocabulary).push(audio) if isinstance(e, Utterance)]
     assert [(u.start, u.end) for u in utterances] == [(0, 30), (30, 60)]
     found = delays(vocabulary, audio)

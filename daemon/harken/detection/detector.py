@@ -126,7 +126,8 @@ class Detector:
                 if self._sounds:
                     events += map(self._sound_event, self._sounds.push(self._buffer[:whole]))
                 self.level = float(self._gate.levels[-1])
-                self._buffer[: held + count - whole] = self._buffer[whole : held + count]
+                if whole < held + count:
+                    self._buffer[: held + count - whole] = self._buffer[whole : held + count]
         return events
 
     def _listen(self, stretch: Stretch) -> list[Event]:
@@ -143,7 +144,7 @@ class Detector:
         decisions = self._spotter.push(*self._frontend.push(stretch.samples), levels)
         if stretch.closes:
             decisions += self._spotter.end_utterance()
-        events: list[Event] = [self._event(decision) for decision in decisions]
+        events = list(map(self._event, decisions))
         self._utterance = start, (loudest := max(loudest, *levels.tolist()))
         if stretch.closes or first + len(levels) == start + _LONGEST_UTTERANCE:
             events.append(Utterance(self._time(start), self._time(first + len(levels)), round(loudest, 1)))

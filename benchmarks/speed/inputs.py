@@ -1,0 +1,98 @@
+"""What the parts are run on, and how they are timed."""
+
+import functools
+import resource
+import subprocess
+import sys
+import time
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+import soxr
+
+import harken
+from harken.arrays import Floats
+from harken.audio import RATE
+from harken.audio.files import read_file, write_wav
+from harken.features import STEP
+
+Rows = Iterator[tuple[str, str]]
+
+
+class Inputs:
+    def __init__(self, corpus: Path, folder: Path) -> None:
+        self.corpus, self.folder = corpus, folder
+        self.ten = corpus / "scenes/commands-2/enroll"
+        folder.mkdir(parents=True, exist_ok=True)
+
+    def _joined(self, pattern: str) -> Floats:
+        audio = np.concatenate([read_file(path, longest=3600) for path in sorted(self.corpus.glob(pattern))])
+        return audio[: len(audio) // STEP * STEP]
+
+    @functools.cached_property
+    def speech(self) -> Floats:
+        """Read books, with no pause long enough to shut the gate."""
+        return self._joined("background/reading-[123].opus")
+
+    def wav(self, minutes: int) -> Path:
+        return save(self.folder / f"{minutes}.wav", np.resize(self.speech, minutes * 60 * RATE))
+
+    def takes(self, count: int) -> Path:
+        """Ten commands are a real user's. No corpus has a thousand, so more are pieces of other read books, of 0.5 to
+        1 s, each at three speeds."""
+        folder = self.folder / f"takes-{count}"
+        if count != 10 and not folder.exists():
+            rng, book = np.random.default_rng(0), self._joined("background/reading-[456].opus")
+            pieces = (book[at : at + rng.integers(RATE // 2, RATE)] for at in range(0, len(book), RATE * 3 // 4))
+            spoken = (
+                piece for piece in pieces if min(part.std() for part in np.array_split(piece, 3)) > book.std() / 5
+            )
+            for number in range(count):
+                piece = next(spoken)
+                for speed in (0.95, 1, 1.05):
+                    take = np.pad(soxr.resample(piece, RATE * speed, RATE), RATE // 3)
+                    save(folder / f"command {number}/{speed}.wav", take + rng.normal(0, 2e-4, len(take)))
+        return self.ten if count == 10 else folder
+
+    def model(self, count: int) -> Path:
+        if not (path := self.folder / f"model-{count}").exists():
+            harken.enroll(self.takes(count), path)
+        harken.load(path)  # rebuilds one that an earlier run kept
+        return path
+
+
+def save(path: Path, samples: Floats) -> Path:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with path.open("wb") as file:
+        write_wav(file, samples)
+    return path
+
+
+def cpu(work: Callable[[], Any], repeats: int = 3) -> float:
+    """The median, in seconds of process time."""
+    times = []
+    for _ in range(repeats):
+        began = time.process_time()
+        work()
+        times.append(time.process_time() - began)
+    return float(np.median(times))
+
+
+class Run(NamedTuple):
+    wall: float
+    cpu: float
+    mebibytes: float
+
+
+def run(*arguments: object) -> Run:
+    """One `harken` command."""
+    # A child starts with its parent's peak memory, so the figure has to come from the child's own table.
+    report = "import atexit; atexit.register(lambda: print(open('/proc/self/status').read().split('VmHWM:')[1]))"
+    command = [sys.executable, "-c", f"{report}; from harken.cli.main import main; main()", *map(str, arguments)]
+    before, began = resource.getrusage(resource.RUSAGE_CHILDREN), time.perf_counter()
+    output = subprocess.run(command, check=True, capture_output=True, text=True).stdout
+    wall, after = time.perf_counter() - began, resource.getrusage(resource.RUSAGE_CHILDREN)
+    peak = int(output[: output.rindex(" kB\nVmRSS")].split()[-1]) / 1024
+    return Run(wall, after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime, peak)

@@ -1,0 +1,24 @@
+"""A small fixed slice of the corpus, as a guard against regressions. docs/accuracy.md has the whole."""
+
+import pytest
+
+import harken
+from harken.evaluation.streams import score
+
+
+@pytest.mark.parametrize(
+    ("scene", "conditions", "most_missed"),
+    [
+        ("commands-1", ["noisy", "far"], 0.06),
+        ("digits-1", ["quiet", "noisy"], 0.06),
+        ("phrases-2", ["in-speech", "far"], 0.06),
+    ],
+)
+def test_misses_and_false_alarms(corpus, tmp_path, scene, conditions, most_missed):
+    harken.enroll(corpus / "scenes" / scene / "enroll", tmp_path / "model")
+    streams = [corpus / "scenes" / scene / f"{condition}.opus" for condition in conditions]
+    background = [corpus / "background" / f"{kind}-3.opus" for kind in ("household", "orders", "reading")]
+    result = score(harken.load(tmp_path / "model"), streams, background, [0.5])[0.5]
+    assert result.rates()["miss"] <= most_missed
+    assert result.rates()["wrong"] <= 0.03
+    assert not result.alarms
