@@ -11,6 +11,7 @@ import os
 import subprocess
 import sys
 import tempfile
+import threading
 import time
 from collections import Counter
 from pathlib import Path
@@ -34,10 +35,10 @@ def live(minutes: float, folder: Path) -> bool:
         try:
             before, began = control.request("status"), time.monotonic()
             while time.monotonic() - began < 60 * minutes:
-                microphone.play(stream)
+                (player := threading.Thread(target=microphone.play, args=(stream,))).start()
                 plays += 1
                 loads.append(os.getloadavg()[0])
-                while message := subscriber.receive(0.5):
+                while (message := subscriber.receive(0.5)) or player.is_alive():
                     heard.update([message.label] if isinstance(message, wire.Detection) else [])
         finally:
             load.kill()

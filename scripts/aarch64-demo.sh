@@ -7,7 +7,7 @@
 # It also needs uv. What it downloads stays in FOLDER for the next run. Timings under emulation mean nothing.
 set -eu
 project=$(cd "$(dirname "$0")/.." && pwd)
-work=${1:-$project/build/aarch64}
+work=${1:-$project/dist/aarch64}
 mkdir -p "$work"
 cd "$work"
 work=$PWD

@@ -14,6 +14,7 @@ from hypothesis import strategies as st
 
 import harken
 from harken.audio.convert import from_pcm
+from harken.enrolment.editing import editing
 from harken.model import store
 from harken.service import clips, requests
 from harken.service.errors import Invalid
@@ -164,12 +165,12 @@ def test_levels_flow_only_while_somebody_wants_them(shared_daemon):
     until(lambda: not levels_sent())
 
 
-def test_marking_wrong_keeps_the_latest_detection_in_the_model(daemon, model):
+def test_marking_wrong_keeps_the_latest_detection_and_it_no_longer_fires(daemon, model):
     assert daemon.say(ON) == [ON]
     assert ON in run("mark", "wrong", *daemon.flags).stdout
     assert len(store.read(model).catalogue.commands[ON].wrong) == 1
     assert daemon.ask("clips")["clips"][0]["kept"] == "wrong"
-    assert daemon.say(OFF) == [OFF]
+    assert daemon.say(ON, OFF) == [OFF]
 
 
 def test_recording_keeping_and_removing_leave_the_listener_small_and_hearing(daemon, model, tmp_path):
@@ -204,3 +205,13 @@ def test_recording_keeping_and_removing_leave_the_listener_small_and_hearing(dae
     assert daemon.ask("audio", id=row["takes"][0]["id"])["wav"].startswith(b"RIFF")
     assert label not in daemon.ask("remove", label=label)["labels"]
     assert daemon.ask("status")["dropped"] == 0
+
+
+def test_a_commands_sensitivity_is_saved_and_the_last_command_can_go(daemon, model):
+    daemon.ask("sensitivity", label=ON, value=0)
+    assert daemon.say(ON, OFF) == [OFF]
+    with editing(model) as contents:
+        assert contents.catalogue.commands[ON].sensitivity == 0
+        contents.catalogue.commands.clear()
+    assert daemon.ask("reload")["labels"] == []
+    assert daemon.say(OFF) == []

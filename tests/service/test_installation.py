@@ -33,3 +33,20 @@ def test_the_shipped_and_the_installed_units_verify(model, tmp_path, user):
 def test_no_unit_is_installed_without_a_model(tmp_path):
     assert "harken record" in refusal("service", "install", "--model", tmp_path / "none", "--folder", tmp_path)
     assert not list(tmp_path.iterdir())
+
+
+def test_a_user_unit_is_enabled_started_and_removed(tmp_path):
+    """Stand-ins record the calls, so that the test cannot touch the machine's own systemd."""
+    for tool in ("systemctl", "loginctl", "sudo"):
+        (tmp_path / tool).write_text(f'#!/bin/sh\necho {tool} "$@" >> "{tmp_path}/calls"')
+        (tmp_path / tool).chmod(0o755)
+    env = {"PATH": f"{tmp_path}:/usr/bin:/bin", "XDG_CONFIG_HOME": str(tmp_path)}
+    run("service", "install", "mqtt", env=env)
+    unit = tmp_path / "systemd/user/harken@mqtt.service"
+    assert "harken" not in analyse("--user", "verify", "--recursive-errors=no", unit, folder=tmp_path)
+    run("service", "uninstall", "mqtt", env=env)
+    assert not list(unit.parent.rglob("*.conf"))
+    steps = (
+        r"daemon-reload.*enable harken@mqtt.*restart --no-block harken@mqtt.*enable-linger.*disable --now harken@mqtt"
+    )
+    assert re.search(steps, (tmp_path / "calls").read_text(), re.DOTALL)

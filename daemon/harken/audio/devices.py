@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any, NamedTuple
 
+from harken.audio import RATE
 from harken.errors import HarkenError
 
 
@@ -46,7 +47,7 @@ def _not_started(error: Exception) -> HarkenError:
 
 @contextmanager
 def hushed() -> Iterator[None]:
-    """PortAudio and ALSA print lines of their source code at each failed attempt, which would flood a log."""
+    """PortAudio and ALSA print lines of their source code at each fault, which would flood a log."""
     saved = os.dup(2)
     try:
         with open(os.devnull, "wb") as nowhere:  # noqa: PTH123
@@ -82,3 +83,9 @@ def find(name: str | None) -> Device:
         which = "" if name is None else f" named {name!r}"
         raise HarkenError(f"there is no microphone{which}, or it is busy: plug it in, and see `harken devices`")
     return matches[0]
+
+
+def formats(device: Device) -> list[tuple[int, int]]:
+    """Rates and channel counts to try. Two channels come first, because the live one may be either."""
+    counts = dict.fromkeys((min(2, device.channels), device.channels, 1))  # some arrays offer only all of theirs
+    return [(rate, count) for count in counts for rate in dict.fromkeys((RATE, device.rate, 48_000, 44_100))]

@@ -12,16 +12,16 @@ from typing import Any
 
 import numpy as np
 
-from harken.audio import RATE
 from harken.audio.clock import SampleClock
 from harken.audio.convert import Converter
-from harken.audio.devices import Device, devices, find, hushed, portaudio, rescan
+from harken.audio.devices import Device, devices, find, formats, hushed, portaudio, rescan
+from harken.audio.lookout import await_device
 from harken.audio.sources import BACKLOG, BLOCK_SECONDS, STALE, Block
 from harken.errors import HarkenError
 
 # All in seconds.
 _DEAD_AFTER = 2.0  # without a block
-_RETRY_EVERY = 1.0
+_LONGEST_REST = 30.0  # between attempts
 _FIRST_BLOCK_WITHIN = 10.0
 _STUCK_AFTER = 600.0  # inside PortAudio; then only a new process helps
 _CAUGHT_UP = 0.5  # the age at which blocks are used again, so that a slow machine loses one stretch and not many
@@ -42,7 +42,8 @@ class Microphone:
         self._queue: queue.SimpleQueue[_Captured | None] = queue.SimpleQueue()
         self.batch = 1
         self._reopen, self._closed = threading.Event(), False
-        self._busy_since = math.inf
+        self._busy_since = math.inf  # when the keeper last showed life; infinite while a stream is open
+        self._failures = 0  # attempts since the last block
         self._format: _Format | None = None  # of the stream that is being read
         self._converter: Converter | None = None
         self._clock, self._count, self._arrival = SampleClock(), 0, math.inf
@@ -64,7 +65,7 @@ class Microphone:
         began = time.monotonic()
         with suppress(queue.Empty):
             if (captured := self._queue.get(timeout=timeout)) and (block := self._fresh(captured)):
-                self._waited, self.fault = 0.0, ""
+                self._waited, self._failures, self.fault = 0.0, 0, ""
                 return block
         self._waited += min(timeout, time.monotonic() - began)  # time in which this process was frozen does not count
         if self._waited > _DEAD_AFTER:
@@ -98,7 +99,7 @@ class Microphone:
     def close(self) -> None:
         self._closed, self._converter = True, None  # a resampler that is left at exit is reported as a leak
         self._reopen.set()
-        self._keeper.join(0.3)
+        self._keeper.join(0.2)
 
     def _judge_silence(self) -> None:
         if time.monotonic() - self._busy_since > _STUCK_AFTER and self._waited > _STUCK_AFTER:
@@ -111,39 +112,51 @@ class Microphone:
         self._reopen.set()
 
     def _keep(self) -> None:
-        stream, is_first = None, True
-        while True:
+        with hushed():
+            self._attempt(is_first=True)
+            while not self._closed:
+                self._attempt(is_first=False)
+
+    def _attempt(self, *, is_first: bool) -> None:
+        """Open a stream and keep it until it fails, or else wait until there is a point in trying again."""
+        self._busy_since, self._failures = time.monotonic(), self._failures + 1
+        try:
+            if not is_first:
+                rescan()
+            stream = self._open(find(self._wanted))
+        except HarkenError as error:
+            self.fault = str(error)
+            if not self._rest(0.1):
+                began = time.monotonic()
+                await_device(self._wanted, self._rest)
+                if time.monotonic() - began > _FIRST_BLOCK_WITHIN:  # it was really away, and is back
+                    self._failures = 0
+        else:
+            self._waited, self._busy_since = 0.0, math.inf
+            if not self._closed:
+                self._reopen.wait()
             self._busy_since = time.monotonic()
-            with hushed():
-                if stream:
-                    stream.close()
-                self._reopen.clear()
-                if self._closed:
-                    return
-                try:
-                    if not is_first:
-                        rescan()
-                    stream = self._open(find(self._wanted))
-                except HarkenError as error:
-                    stream, self.fault = None, str(error)
-            is_first = False
-            if stream:
-                self._waited, self._busy_since = 0.0, math.inf
-            self._reopen.wait(None if stream else _RETRY_EVERY)
-            if stream and not self._closed:
-                time.sleep(0.2)  # a stream that ends as soon as it starts must not make this spin
+            stream.close()
+        if not self._closed:
+            self._reopen.clear()
+            # A device that seems well and never gives audio must not make this spin.
+            self._rest(min(_LONGEST_REST, 0.1 * self._failures**2))
+            self._reopen.clear()
+
+    def _rest(self, seconds: float) -> bool:
+        """Returns whether it was cut short."""
+        self._busy_since = time.monotonic()
+        return self._closed or self._reopen.wait(seconds)
 
     def _open(self, device: Device) -> Any:
-        # Two channels where there are two, because the live one may be either. Some arrays offer only all of theirs.
-        for channels in dict.fromkeys((min(2, device.channels), device.channels, 1)):
-            for rate in dict.fromkeys((RATE, device.rate, 48_000, 44_100)):
-                with suppress(portaudio().PortAudioError):
-                    stream = self._start(device, (rate, channels))
-                    self.name = device.name
-                    if self._wanted in (str(device.number), device.name):  # numbers change when it is plugged in again
-                        stem = re.sub(r" \(hw:\d+,\d+\)$", "", device.name)
-                        self._wanted = stem if sum(stem in other.name for other in devices()) == 1 else device.name
-                    return stream
+        for form in formats(device):
+            with suppress(portaudio().PortAudioError):
+                stream = self._start(device, form)
+                self.name = device.name
+                if self._wanted in (str(device.number), device.name):  # numbers change when it is plugged in again
+                    stem = re.sub(r" \(hw:\d+,\d+\)$", "", device.name)
+                    self._wanted = stem if sum(stem in other.name for other in devices()) == 1 else device.name
+                return stream
         raise HarkenError(f"cannot open the microphone {device.name!r}: stop the program that holds it, or replug it")
 
     def _start(self, device: Device, form: _Format) -> Any:

@@ -1,5 +1,6 @@
 """Live audio on its way to the detector: a bounded queue, and the threads that fill it from a file or a pipe."""
 
+import itertools
 import math
 import os
 import queue
@@ -7,7 +8,6 @@ import select
 import threading
 import time
 from collections.abc import Iterator
-from contextlib import suppress
 from typing import NamedTuple, Protocol
 
 import numpy as np
@@ -38,7 +38,7 @@ class Source(Protocol):
         """The next block, or None if none came in time. Raises EOFError at the end, and HarkenError if it gives up."""
 
     def wake(self) -> None:
-        """From any thread: make a waiting `read` return."""
+        """From any thread, or a signal handler: make a waiting `read` return."""
 
     def close(self) -> None: ...
 
@@ -48,9 +48,11 @@ class ThreadedSource:
 
     def __init__(self, name: str, blocks: Iterator[Floats]) -> None:
         self.name, self.fault, self.batch = name, "", 1
-        self._queue: queue.Queue[Block | Exception | None] = queue.Queue(BACKLOG)
+        self._queue: queue.SimpleQueue[Block | Exception | None] = queue.SimpleQueue()
+        self._room = threading.Semaphore(BACKLOG)  # a Queue's own bound would make `wake` unsafe in a signal handler
         self._closed = False
         self._waited = 0.0
+        blocks = itertools.chain(list(itertools.islice(blocks, 1)), blocks)  # a bad input fails before it is announced
         self._thread = threading.Thread(target=self._fill, args=(blocks,), name="capture", daemon=True)
         self._thread.start()
 
@@ -58,8 +60,10 @@ class ThreadedSource:
         try:
             for samples in blocks:
                 for first in range(0, len(samples), RATE):
-                    if not self._closed:
-                        self._queue.put(Block(samples[first : first + RATE]))
+                    self._room.acquire()
+                    if self._closed:
+                        return
+                    self._queue.put(Block(samples[first : first + RATE]))
                 if self._closed:
                     return
             self._queue.put(EOFError())
@@ -74,21 +78,20 @@ class ThreadedSource:
             item = None
         if isinstance(item, Exception):
             raise item
+        if item:
+            self._room.release()
         self._waited = 0.0 if item else self._waited + min(timeout, time.monotonic() - began)
         is_silent = self._waited > _SILENT_PIPE
         self.fault = f"{self.name} is open, but gives no audio: check the program that writes it" if is_silent else ""
         return item
 
     def wake(self) -> None:
-        with suppress(queue.Full):
-            self._queue.put_nowait(None)
+        self._queue.put(None)
 
     def close(self) -> None:
         """Lets the thread end: a resampler that it still held at exit would be reported as a leak."""
         self._closed = True
-        with suppress(queue.Empty):
-            while True:
-                self._queue.get_nowait()
+        self._room.release()
         self._thread.join(0.3)
 
 
@@ -124,7 +127,7 @@ def raw_pcm(descriptor: int, rate: int, channels: int) -> Iterator[Floats]:
     converter, held = Converter(rate, channels), b""
     try:
         while True:
-            if not select.select([descriptor], [], [], 0.2)[0]:
+            if not select.select([descriptor], [], [], 0.1)[0]:
                 yield np.zeros(0, np.float32)
             elif data := os.read(descriptor, 1 << 16):
                 held += data

@@ -35,7 +35,8 @@ def connect(config: Path | None, publish: str | None, control: str | None, keys:
         try:
             return client.request(command, **arguments)
         except ControlError as error:
-            raise HarkenError(str(error)) from error
+            hint = ", or give the --publish or --config that it was started with" if error.code == "absent" else ""
+            raise HarkenError(f"{error}{hint}") from error
 
     return ask
 

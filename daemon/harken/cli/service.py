@@ -2,6 +2,7 @@
 
 import json
 import os
+from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
 
@@ -14,11 +15,22 @@ from harken.service.config import DEFAULT_FILE, DEFAULT_KEYS, load
 
 app = typer.Typer(help="Run the daemon at boot, under systemd.", no_args_is_help=True, rich_markup_mode=None)
 
+
+class Part(StrEnum):
+    listen = "listen"
+    actions = "actions"
+    mqtt = "mqtt"
+    web = "web"
+    wyoming = "wyoming"
+
+
+Which = Annotated[Part, typer.Argument(metavar="[COMMAND]", help="Or actions, mqtt, web or wyoming, as user units.")]
 User = Annotated[bool, typer.Option("--user", help="A user unit, for a machine with PipeWire or PulseAudio.")]
 
 
 @app.command()
 def install(
+    part: Which = Part.listen,
     user: User = False,
     config: options.ConfigFile = None,
     model: options.ConfiguredModel = None,
@@ -33,29 +45,32 @@ def install(
 
     if os.geteuid() == 0 and os.environ.get("SUDO_USER", "root") != "root" and not folder:
         raise HarkenError("under sudo the daemon would run as root, with root's model: run this without sudo")
-    settings = load(config, model=model)
-    store.read(settings.model)  # a unit that can only fail would do so out of sight
-    paths = {"--config": config, "--model": model}
-    flags = [word for flag, path in paths.items() if path for word in (flag, str(path.absolute()))]
-    files = installation.unit_files(settings, flags, user=user)
+    if part == Part.listen:
+        settings = load(config, model=model)
+        store.read(settings.model)  # a unit that can only fail would do so out of sight
+        paths = {"--config": config, "--model": model}
+        flags = [word for flag, path in paths.items() if path for word in (flag, str(path.absolute()))]
+        files = installation.daemon_files(settings, flags, user=user)
+    else:
+        files, user = installation.client_files(part), True
     if folder:
         installation.write(files, folder)
         print(printable(f"Wrote {' and '.join(files)} in {folder}"))
     else:
-        installation.install(files, user=user)
-        log = "journalctl --user-unit harken" if user else "journalctl -u harken"
-        print(f"Harken is starting, and will at every boot. See `harken status`, and `{log}`.")
+        installation.install(unit := installation.unit_name(part), files, user=user)
+        log = f"journalctl {'--user-unit' if user else '--unit'} {unit}"
+        print(f"`harken {part}` is starting, and will at every boot. Its log is `{log}`.")
 
 
 @app.command()
-def uninstall(user: User = False) -> None:
+def uninstall(part: Which = Part.listen, user: User = False) -> None:
     """Stop the daemon, and remove its unit. The model and the configuration stay.
 
     Example: harken service uninstall
     """
     from harken.service import installation
 
-    installation.uninstall(user=user)
+    installation.uninstall(installation.unit_name(part), user=user or part != Part.listen)
 
 
 def keys(

@@ -55,6 +55,7 @@ class Daemon:
     def stop(self, crash: BaseException | None = None) -> None:
         """Safe in a signal handler, and from any thread."""
         self._stopping, self._crash = True, self._crash or crash
+        self.source.wake()
 
     def soon(self, work: Callable[[], Result]) -> "Future[Result]":
         """Do the work between two blocks. Safe in a signal handler."""

@@ -12,27 +12,46 @@ from harken.service import endpoints
 from harken.service.config import DEFAULT_FILE, DEFAULT_MODEL, Config
 
 UNITS = Path(__file__).with_name("units")
-UNIT, DROP_IN = "harken.service", "harken.service.d/installation.conf"
+_DROP_IN = "installation.conf"
 
 
-def unit_files(config: Config, flags: list[str], *, user: bool) -> dict[str, str]:
+def unit_name(command: str) -> str:
+    """`command` is `listen`, or one of the clients that can run beside it."""
+    return "harken.service" if command == "listen" else f"harken@{command}.service"
+
+
+def daemon_files(config: Config, flags: list[str], *, user: bool) -> dict[str, str]:
     """By their names in systemd's folder. `flags` are for `harken listen`."""
-    command = [sys.executable, "-P", "-m", "harken", "listen", "--wait-for-device", *flags]
-    lines = [
-        "# Written by `harken service install`. Put changes of your own in `systemctl edit harken`.",
-        "[Service]",
-        "ExecStart=",
-        "ExecStart=" + " ".join([_quoted(command[0]), *(_quoted(word).replace("$", "$$") for word in command[1:])]),
-        "Environment=" + _quoted(f"XDG_CONFIG_HOME={DEFAULT_FILE.parent.parent}"),
-        "Environment=" + _quoted(f"XDG_DATA_HOME={DEFAULT_MODEL.parent.parent}"),
-    ]
+    lines = [_start("listen", "--wait-for-device", *flags)]
     if not user:
         sockets = [Path(f) for e in (config.publish, config.control_endpoint) if (f := endpoints.socket_file(e))]
         folders = dict.fromkeys(file.resolve().parent for file in (config.model, *sockets))
         lines.append(f"User={pwd.getpwuid(os.getuid()).pw_name}")
         lines += [f"ReadWritePaths={_quoted(str(folder))}" for folder in folders]
-    unit = UNITS / ("harken-user.service" if user else UNIT)
-    return {UNIT: unit.read_text("utf-8"), DROP_IN: "\n".join(lines) + "\n"}
+    unit = UNITS / ("harken-user.service" if user else "harken.service")
+    return {"harken.service": unit.read_text("utf-8"), **_drop_in("listen", lines)}
+
+
+def client_files(command: str) -> dict[str, str]:
+    template = "harken@.service"
+    return {template: (UNITS / template).read_text("utf-8"), **_drop_in(command, [_start(command) + " $OPTIONS"])}
+
+
+def _start(*arguments: str) -> str:
+    words = [_quoted(word).replace("$", "$$") for word in arguments]
+    return f"ExecStart={_quoted(sys.executable)} -P -m harken {' '.join(words)}"
+
+
+def _drop_in(command: str, settings: list[str]) -> dict[str, str]:
+    lines = [
+        "# Written by `harken service install`. Make changes of your own with `systemctl edit`.",
+        "[Service]",
+        "Environment=" + _quoted(f"XDG_CONFIG_HOME={DEFAULT_FILE.parent.parent}"),
+        "Environment=" + _quoted(f"XDG_DATA_HOME={DEFAULT_MODEL.parent.parent}"),
+        "ExecStart=",
+        *settings,
+    ]
+    return {f"{unit_name(command)}.d/{_DROP_IN}": "\n".join(lines) + "\n"}
 
 
 def write(files: dict[str, str], folder: Path) -> None:
@@ -44,29 +63,37 @@ def write(files: dict[str, str], folder: Path) -> None:
         raise HarkenError(f"cannot write the unit in {folder}: {error.strerror}: choose another folder") from None
 
 
-def install(files: dict[str, str], *, user: bool) -> None:
-    _check_systemd()
+def install(unit: str, files: dict[str, str], *, user: bool) -> None:
+    _check_systemd(user)
     with tempfile.TemporaryDirectory() as staging:
         write(files, Path(staging))
         for name in files:
             _run(user, "install", "-D", "-m", "644", f"{staging}/{name}", str(_folder(user) / name))
     _systemctl(user, "daemon-reload")
-    _systemctl(user, "enable", UNIT)
-    _systemctl(user, "restart", "--no-block", UNIT)  # without a microphone it would wait for ever
+    _systemctl(user, "enable", unit)
+    _systemctl(user, "restart", "--no-block", unit)  # without a microphone it would wait for ever
     if user:  # or else it runs only while the user is logged in
         _run(False, "loginctl", "enable-linger", str(os.getuid()))
 
 
-def uninstall(*, user: bool) -> None:
-    _check_systemd()
-    _systemctl(user, "disable", "--now", UNIT)
-    _run(user, "rm", "-f", *(str(_folder(user) / name) for name in (UNIT, DROP_IN)))
+def uninstall(unit: str, *, user: bool) -> None:
+    _check_systemd(user)
+    _systemctl(user, "disable", "--now", unit)
+    _run(user, "rm", "-f", *(str(_folder(user) / name) for name in (unit, f"{unit}.d/{_DROP_IN}")))
     _systemctl(user, "daemon-reload")
 
 
-def _check_systemd() -> None:
-    if not Path("/run/systemd/system").is_dir():
-        raise HarkenError("this machine is not running systemd: start `harken listen --wait-for-device` another way")
+def _check_systemd(user: bool) -> None:
+    try:
+        subprocess.run(["systemctl", _scope(user), "show", "--property=Version"], check=True, capture_output=True)
+    except (OSError, subprocess.CalledProcessError):
+        raise HarkenError(
+            "systemd does not answer: use a normal login on a machine that runs it, or start `harken listen` yourself"
+        ) from None
+
+
+def _scope(user: bool) -> str:
+    return "--user" if user else "--system"
 
 
 def _folder(user: bool) -> Path:
@@ -74,7 +101,7 @@ def _folder(user: bool) -> Path:
 
 
 def _systemctl(user: bool, *arguments: str) -> None:
-    _run(user, "systemctl", "--user" if user else "--system", *arguments)
+    _run(user, "systemctl", _scope(user), *arguments)
 
 
 def _run(as_user: bool, *command: str) -> None:

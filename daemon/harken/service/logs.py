@@ -1,5 +1,6 @@
 """Logging that suits journald, and that cannot wear out an SD card."""
 
+import faulthandler
 import logging
 import os
 import sys
@@ -50,8 +51,9 @@ class _Formatter(logging.Formatter):
 
 def start(printable: Callable[[str], str]) -> None:
     """`printable` makes one harmless line of any text."""
-    # A descriptor of its own, because number 2 is pointed elsewhere while PortAudio opens a device.
+    # A descriptor of its own, because number 2 is pointed elsewhere while PortAudio is in use.
     handler = logging.StreamHandler(os.fdopen(os.dup(sys.stderr.fileno()), "w", errors="backslashreplace"))
+    faulthandler.enable(handler.stream)  # a crash in native code says where it was
     handler.setFormatter(_Formatter(printable))
     log.addHandler(handler)
     log.addFilter(Limit())
