@@ -6,6 +6,7 @@ import pytest
 
 from harken.errors import HarkenError
 from harken.web.access import token_in
+from support.daemons import until
 from support.processes import PATIENCE
 from support.rooms import ScriptedRoom
 from support.web import serving_web
@@ -76,13 +77,14 @@ def test_a_bad_request_gets_one_line(site, command, body, status):
 
 
 def test_events_stream_and_a_closed_page_unsubscribes(site):
+    def await_change(change):
+        until(lambda: site.room.socket.poll(0) and site.room.socket.recv() == change + b"level\0")
+
     with site.stream("GET", "/api/events", headers=site.signed) as reply:
-        site.room.await_subscriber()
+        await_change(b"\1")
         site.room.hear("lights")
         assert json.loads(next(filter(None, reply.iter_lines())))["label"] == "lights"
-    site.room.socket.rcvtimeo = 1000 * PATIENCE
-    while site.room.socket.recv() != b"\0level\0":
-        pass
+    await_change(b"\0")
 
 
 def test_the_token_is_private_lasts_and_cannot_be_weak(tmp_path):

@@ -9,7 +9,6 @@ from typing import Annotated
 import typer
 
 from harken.cli import options, serving, subscribing
-from harken.cli.control import Keys
 from harken.cli.display import tell
 from harken.service.config import DEFAULT_FILE, load
 from harken_client import AsyncSubscriber, Control
@@ -28,7 +27,7 @@ def web(
     config: options.ConfigFile = None,
     publish: options.Publish = None,
     control: options.ControlEndpoint = None,
-    keys: Keys = None,
+    keys: Annotated[Path | None, typer.Option(metavar="DIR", help="A client's folder from `harken keys`.")] = None,
 ) -> None:
     """Serve a page on which to watch the daemon, record commands and correct it.
 

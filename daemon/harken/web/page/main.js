@@ -35,7 +35,7 @@ async function follow() {
       }
     } else if (event.type === "silent") {
       showState("away", "The daemon does not answer. Start it with harken listen, or check its keys.");
-    } else if (event.type === "detection" || event.type === "near_miss") {
+    } else if (["detection", "near_miss", "notice"].includes(event.type)) {
       if (event.type === "detection") showCount(event.sequence);
       refreshHeard().catch(complain);
     }
