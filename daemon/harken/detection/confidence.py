@@ -11,7 +11,7 @@ import numpy as np
 from harken.model.compiled import Reference
 
 ALARMS_PER_HOUR = 0.25
-_HOME_SHARE = 0.1  # chance matches in an hour of a talkative home, as a part of those in an hour of the negatives
+_HOME_SHARE = 0.13  # chance matches in an hour of a talkative home, as a part of those in an hour of the negatives
 _ALONE_SHARE = 0.1  # of chance matches, the part that has a pause on both sides
 _ALONE_GAIN = 1.2  # evidence that those pauses add
 _FEW, _MANY, _CROWDING = 6, 24, 0.05  # between these numbers of commands, `least` grows by this much for each factor e

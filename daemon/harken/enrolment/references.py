@@ -26,7 +26,7 @@ _TYPICAL_NEGATIVES = slice(50, None, 50)
 
 # Scores, on a scale where the takes and their copies get 1 and the negatives 0. The shipped negatives are strangers,
 # and the user's own other words come closer than theirs.
-_LEAST_CROWD, _LEAST_ONE_VOICE = 0.4, 0.63
+_LEAST_CROWD, _LEAST_ONE_VOICE = 0.4, 0.64
 _CONFUSABLE = 0.5
 _BELOW_WRONG = 0.08  # how far a clip that the user called wrong stays below firing
 
