@@ -45,7 +45,7 @@ class Inputs:
         folder = self.folder / f"takes-{count}"
         if count != 10 and not folder.exists():
             rng, book = np.random.default_rng(0), self._joined("background/reading-[456].opus")
-            pieces = (book[at : at + rng.integers(RATE // 2, RATE)] for at in range(0, len(book), RATE * 3 // 4))
+            pieces = (book[at : at + rng.integers(RATE // 2, RATE)] for at in range(0, len(book), RATE * 2 // 5))
             spoken = (
                 piece for piece in pieces if min(part.std() for part in np.array_split(piece, 3)) > book.std() / 5
             )

@@ -86,4 +86,4 @@ def trained(checkpoint: Path) -> Student:
     state = torch.load(checkpoint)[1][0]
     student = Student(len(state["head.bias"]))
     student.load_state_dict(state)
-    return student.eval()
+    return student

@@ -42,11 +42,13 @@ def test_an_event_has_the_start_and_end_of_the_command(vocabulary):
     assert -30 < event.level < 0
 
 
-def test_a_phrase_that_begins_a_longer_one_waits_for_it(tmp_path):
+@pytest.mark.parametrize("takes", [(1, 2, 3), (2, 3, 4, 5)])
+def test_a_phrase_that_begins_a_longer_one_waits_for_it(tmp_path, takes):
     both = ["open the door", "open the door to the garden"]
-    harken.enroll(takes_folder(tmp_path / "takes", both), tmp_path / "model")
-    vocabulary, order = harken.load(tmp_path / "model"), [*both, *both[::-1]]
-    assert heard(vocabulary, scene(*(said(text, 4 + n % 3) for n, text in enumerate(order)))) == order
+    harken.enroll(takes_folder(tmp_path / "takes", both, takes), tmp_path / "model")
+    vocabulary = harken.load(tmp_path / "model")
+    for take in range(1, 7):
+        assert heard(vocabulary, scene(*(said(text, take) for text in both), gap=0.3, noise=-90)) == both
 
 
 @pytest.mark.parametrize("word", ["shop", "mop", "kites", "turn on the radio"])

@@ -72,23 +72,21 @@ def test_the_model_does_not_depend_on_the_order_of_enrolment(shared_model, tmp_p
 
 @pytest.mark.parametrize("as_background", [False, True])
 def test_a_false_trigger_that_the_user_reports_stops_firing(model, as_background):
-    clip = said("others", "open the drawer")
-    sensitivity = 0.5 if heard(harken.load(model), scene(clip)) else 0.7
-    assert heard(harken.load(model), scene(clip), sensitivity=sensitivity) == ["open the door"]
+    clip = said("others", "nights")
+    assert heard(harken.load(model), scene(clip)) == ["lights"]
     with editing(model) as contents:
         if as_background:
             add_background(contents, scene(said("sentences", 3), clip), "television")
         else:
-            add_wrong(contents, "open the door", clip, "clip")
-    assert heard(harken.load(model), scene(clip), sensitivity=sensitivity) == []
-    assert heard(harken.load(model), scene(*(said("open the door", n) for n in range(1, 7)))) == ["open the door"] * 6
+            add_wrong(contents, "lights", clip, "clip")
+    assert heard(harken.load(model), scene(clip, clip)) == []
+    assert heard(harken.load(model), scene(*(said("lights", n) for n in range(1, 7)))) == ["lights"] * 6
 
 
-def test_a_near_twin_of_a_command_can_be_taught_away(model):
+def test_a_command_in_the_background_does_not_switch_it_off(model):
     with editing(model) as contents:
-        add_wrong(contents, "lights", said("others", "nights"), "clip")
-    audio = scene(said("others", "nights"), *(said("lights", n) for n in (1, 2, 3)))
-    assert heard(harken.load(model), audio) == ["lights"] * 3
+        add_background(contents, scene(said("open the door", 4)), "television")
+    assert heard(harken.load(model), scene(*(said("open the door", n) for n in (1, 2, 3)))) == ["open the door"] * 3
 
 
 def test_sounds_and_commands_share_a_model(model):

@@ -64,7 +64,7 @@ def _decode(file: BinaryIO) -> Iterator[Floats]:
             for block in blocks.resample(frame):
                 converter = converter or Converter(block.rate, block.layout.nb_channels)
                 seconds += block.samples / block.rate
-                yield converter.push(block.to_ndarray().reshape(block.samples, -1))
+                yield converter.push(np.asarray(block.to_ndarray(), np.float32).reshape(block.samples, -1))
         if converter is None:
             raise HarkenError("it holds no audio: record it again")
         yield converter.push(np.zeros((0, 1), np.float32), last=True)

@@ -98,7 +98,7 @@ class Detector:
 
     def _restart(self) -> None:
         self._origin, self._taken, self._end = self._origin + self._taken, 0, np.inf
-        self._converter = Converter(self._rate, self._channels)
+        self._converter: Converter = Converter(self._rate, self._channels)
         self._gate = Gate()
         frontend = self._frontend = Frontend(self.vocabulary.features)
         self._history = History(frontend.dimensions, frontend.lookahead, frontend.speech_lookahead)

@@ -53,6 +53,10 @@ class History:
     def pause_after(self, start: int, stop: int) -> bool:
         return self._is_pause(stop + _EDGE, stop + PAUSE_AFTER, self.level(start, stop))
 
+    def may_go_on(self, stop: int) -> bool:
+        """Whether any speech may follow. A weak "to the" can pass for a pause, but not for the end of a command."""
+        return bool(self._speech[self._rows(stop + _EDGE, stop + PAUSE_AFTER, self.speech_lead)].max() > 0)
+
     def _is_pause(self, start: int, stop: int, word_level: float) -> bool:
         speech = self._speech[self._rows(start, stop, self.speech_lead)] > _CERTAIN
         loud = self._levels[self._rows(start, stop, self._lookahead)] > word_level - _QUIETER

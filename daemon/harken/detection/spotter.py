@@ -125,11 +125,14 @@ class Spotter:
 
     def _settle(self, now: int) -> list[Decision]:
         for c in list(self._pending):
-            if c.due <= now and not self._history.pause_after(c.start, c.stop):
+            if c.due > now:
+                continue
+            if not self._history.pause_after(c.start, c.stop):
                 c.found_in_speech()
-                c.due = max(c.due, c.stop + c.entry.lingers)  # speech goes on, and may become a longer command
-                if c.evidence < self._floor:
-                    self._pending.remove(c)
+            if self._history.may_go_on(c.stop):
+                c.due = max(c.due, c.stop + c.entry.lingers)  # it may become a longer command
+            if c.evidence < self._floor:
+                self._pending.remove(c)
         decisions = []
         for c in sorted(self._pending, key=lambda c: c.stop):
             if c.due > now or c not in self._pending:

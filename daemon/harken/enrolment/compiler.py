@@ -25,10 +25,11 @@ _RIVALS = 4  # the nearest other commands, which a verifier learns to reject
 _RIVAL_DISTANCE = 0.6  # one that is farther teaches it nothing
 _SAMPLE = 9  # copies of each command that are kept for that
 _SHORT, _SHORT_SYLLABLE = 24, 45  # frames below which any command is short, and one of a single syllable
-_BACKGROUND_MATCHES = 100
+_APART = 10  # frames between two matches. What the user refused counts at every end, as the detector tries each.
+_BACKGROUND_MATCHES, _WRONG_MATCHES = 200, 8
 _WRONG_COPIES = 8
 _TAKES_AGAINST_SOUNDS = 30
-_MOST_WRONG = 60  # the latest
+_MOST_WRONG = 40  # the latest
 
 
 class _Sketch(NamedTuple):
@@ -78,7 +79,7 @@ class _Compiler:
         self._analysis = functools.lru_cache(maxsize=400)(self._analyse)  # each holds about a megabyte
 
     def run(self) -> dict[str, CompiledCommand]:
-        sketches = {}
+        sketches: dict[str, _Sketch] = {}
         for label in self._commands:
             self._report("Making templates", len(sketches), len(self._commands))
             sketches[label] = self._sketch(label)
@@ -96,7 +97,7 @@ class _Compiler:
             batch = stale[first : first + COLUMNS]
             wanted = [template for label in batch for template in sketches[label].templates]
             in_shipped = iter(self._closest(wanted, negatives.shipped(self._features), references.HARD_NEGATIVES))
-            in_background = iter(self._closest(wanted, self._background, _BACKGROUND_MATCHES))
+            in_background = iter(self._closest(wanted, self._background, _BACKGROUND_MATCHES, 0))
             for number, label in enumerate(batch, first):
                 self._report("Calibrating", number, len(stale))
                 found = [(next(in_shipped), next(in_background)) for _ in sketches[label].templates]
@@ -139,9 +140,11 @@ class _Compiler:
         return np.concatenate([negatives.shipped(self._features)[:0], *heard])
 
     @staticmethod
-    def _closest(wanted: list[Floats], frames: Floats, most: int) -> list[Floats]:
+    def _closest(wanted: list[Floats], frames: Floats, most: int, apart: int = _APART) -> list[Floats]:
         endings = matches.distances(wanted, frames).T
-        return [matches.closest(t, frames, ending.copy(), most) for t, ending in zip(wanted, endings, strict=True)]
+        return [
+            matches.closest(t, frames, ending.copy(), most, apart) for t, ending in zip(wanted, endings, strict=True)
+        ]
 
     def _compile(
         self, label: str, sketch: _Sketch, inputs: str, rivals: dict[str, _Sketch], found: list[tuple[Floats, Floats]]
@@ -154,12 +157,13 @@ class _Compiler:
         made, findings = [], []
         for own, (in_shipped, in_background) in zip(analysis.groups, found, strict=True):
             in_rivals = [self._closest([own.template], sample, _SAMPLE)[0] for sample in samples]
+            in_wrong = [self._closest([own.template], clip.frames, _WRONG_MATCHES, 0)[0] for clip in wrong]
             against = references.Negatives(
                 in_shipped,
                 len(shipped) / FRAME_RATE / 3600,
                 np.concatenate([in_shipped[:0], *in_rivals]),
                 in_background,
-                templates.lined_up(own.template, [clip.frames for clip in wrong]),
+                np.concatenate([in_shipped[:0], *in_wrong]),
                 templates.lined_up(own.template, wrong_copies),
             )
             radii = references.embedding(own, against)

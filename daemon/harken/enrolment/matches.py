@@ -10,7 +10,6 @@ from harken.native.dense import ROWS
 from harken.native.jit import kernel
 
 _ANY = 2.0  # no distance is larger
-_APART = 10  # frames between two matches
 
 
 def distances(templates: list[Floats], frames: Floats) -> Floats:
@@ -22,13 +21,14 @@ def distances(templates: list[Floats], frames: Floats) -> Floats:
 
 
 @kernel
-def closest(template: Floats, frames: Floats, ending: Floats, most: int) -> Floats:
-    """(matches, template frames, dimensions): the best matches, lined up. `ending` is a column of `distances`."""
+def closest(template: Floats, frames: Floats, ending: Floats, most: int, apart: int) -> Floats:
+    """(matches, template frames, dimensions): the best matches, lined up, with ends more than `apart` frames from
+    a better one. `ending` is a column of `distances`."""
     ends = np.empty(len(frames), np.int64)
     count = 0
     for t in range(len(frames)):
         best = ending[t] < _ANY
-        for other in range(max(0, t - _APART), min(len(frames), t + _APART + 1)):
+        for other in range(max(0, t - apart), min(len(frames), t + apart + 1)):
             if not best or ending[other] < ending[t] or (ending[other] == ending[t] and other < t):
                 best = False
                 break

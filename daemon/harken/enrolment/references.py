@@ -28,7 +28,8 @@ _TYPICAL_NEGATIVES = slice(50, None, 50)
 # and the user's own other words come closer than theirs.
 _LEAST_CROWD, _LEAST_ONE_VOICE = 0.4, 0.64
 _CONFUSABLE = 0.5
-_BELOW_WRONG = 0.08  # how far a clip that the user called wrong stays below firing
+_BELOW_TAKES = 0.15  # the threshold stays this far below the takes, whatever was called wrong
+_BELOW_WRONG = 0.15  # how far a clip that the user called wrong stays below firing
 
 
 class Examples(NamedTuple):
@@ -88,7 +89,7 @@ def embedding(own: Examples, negatives: Negatives) -> Radii:
 
 
 def _distances(template: Floats, matches: Floats) -> Floats:
-    return 1 - _scores(template, matches) / len(template)
+    return np.asarray(1 - _scores(template, matches) / len(template))
 
 
 def _scores(weights: Floats, matches: Floats) -> Floats:
@@ -108,9 +109,10 @@ def reference(own: Examples, negatives: Negatives, threshold: float) -> Referenc
     rates = np.arange(1, len(unseen) + 1) / negatives.shipped_hours
     spread, chance = np.polyfit(-np.log(rates[_TAIL]), np.sort(unseen)[::-1][_TAIL], 1)
 
-    refused = (_scores(weights, np.concatenate([negatives.wrong, negatives.background])) + bias).max(initial=0)
+    reported = np.concatenate([negatives.wrong, negatives.wrong_copies, negatives.background])
+    refused = (_scores(weights, reported) + bias).max(initial=0)
     weakest_take = (_scores(weights, own.members[:, 0]) + bias).min()
-    least = max(own.least, min(float(refused) + _BELOW_WRONG, float(refused + weakest_take) / 2, float(weakest_take)))
+    least = max(own.least, min(float(refused) + _BELOW_WRONG, float(weakest_take) - _BELOW_TAKES))
     arrays = Array.of(own.template), Array.of(weights)
     return Reference(arrays[0], threshold, arrays[1], bias, float(chance), max(float(spread), 0.01), least)
 

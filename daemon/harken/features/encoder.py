@@ -100,7 +100,7 @@ def _encode(cepstra: Floats, weights: Tables, state: Tables, now: int, frames: F
     _, _, _, head, up, down, _, _, head_bias, up_bias, down_bias, taps, dilations = weights
     trackers, contrasts, rings, x, mixed, hidden, outputs = state
     channels, width = x.shape[1], frames.shape[1]
-    zero = np.int64(0)  # numba compiles a kernel again for each literal argument
+    zero = width - width  # not a literal, for which numba would compile `_normalise` again
     for first in range(0, len(frames), STEP_FRAMES):
         _embed(cepstra[2 * first : 2 * first + _WINDOWS], weights, trackers, contrasts, x)
         for block in range(len(up)):
