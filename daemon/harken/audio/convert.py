@@ -28,7 +28,7 @@ class Converter:
         mono = block[:, 0]
         if block.shape[1] > 1:
             mono = sum(block.T[1:], start=mono) / np.float32(block.shape[1])
-        return mono if self._resampler is None else np.asarray(self._resampler.resample_chunk(mono, last=last))
+        return np.asarray(mono if self._resampler is None else self._resampler.resample_chunk(mono, last=last))
 
 
 def to_pcm(samples: Floats) -> bytes:
