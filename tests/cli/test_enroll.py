@@ -18,7 +18,7 @@ def test_a_folder_as_people_leave_it(tmp_path):
     label, model = "[b]éteins 灯 :bulb: 100%", tmp_path / "new/model"
     folder = tmp_path / "takes" / unicodedata.normalize("NFD", label)
     save(folder / "Take 1.WAV", said("lights off", 1), 44_100, 2)
-    save(folder / "New Recording.m4a", said("lights off", 2), 48_000)
+    save(folder / "phone/New Recording.m4a", said("lights off", 2), 48_000)
     save(folder / "3.mp3", said("lights off", 3))
     save(folder / "silent.wav", silence(2))
     save(folder / "hiss.wav", hiss(2, -50))

@@ -32,6 +32,10 @@ def test_misses_confusions_and_false_alarms(shared_model, stream, tmp_path):
     assert "Missed 66.7% of commands" in run("evaluate", stream, "-m", shared_model).stdout
 
 
+def test_a_folder_without_audio_is_not_a_clean_background(shared_model, tmp_path):
+    assert "holds no audio" in refusal("evaluate", "--background", tmp_path, "-m", shared_model)
+
+
 def test_a_stream_without_labels_is_not_taken_for_background(shared_model, stream):
     stream.with_suffix(".txt").unlink()
     assert "has no a.txt beside it" in refusal("evaluate", stream, "-m", shared_model)

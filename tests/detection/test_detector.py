@@ -153,6 +153,7 @@ def test_a_command_that_is_turned_down_does_not_become_its_neighbour(model):
         pytest.param(lambda x: np.convolve(x, acoustics.room(np.random.default_rng(0), 0.5, 3)), id="far"),
         pytest.param(lambda x: np.concatenate([[np.nan, np.inf, 1e30] * 99, x]), id="garbage first"),
         pytest.param(lambda x: (x * 32767).astype(np.int16), id="int16"),
+        pytest.param(lambda x: (x * 2**31).astype(np.int32), id="int32"),
     ],
 )
 def test_another_microphone_still_hears(vocabulary, microphone):
@@ -175,6 +176,17 @@ def test_events_depend_neither_on_the_blocks_nor_on_pruning(shared_model, vocabu
     pieces = Detector(vocabulary, rate=rate, sensitivity=0.8)
     assert [event for block in cut(rng, audio, most=900) for event in pieces.push(block)] + pieces.flush() == expected
     assert sum(isinstance(event, Detection) for event in expected) >= len(COMMANDS)
+
+
+def test_channels_in_opposite_phase_do_not_cancel(vocabulary):
+    audio = scene(said("lights off"))
+    assert heard(vocabulary, np.stack([audio, -audio], axis=1), channels=2) == ["lights off"]
+
+
+@pytest.mark.parametrize("block", [b"bytes", np.zeros(3), np.zeros((4, 3)), np.zeros(4, np.uint8)])
+def test_a_block_of_another_kind_is_refused(vocabulary, block):
+    with pytest.raises(harken.HarkenError, match="cannot take"):
+        Detector(vocabulary, channels=2).push(block)
 
 
 def test_a_stream_may_start_and_end_with_the_command(vocabulary):

@@ -6,7 +6,8 @@ from harken.enrolment import acoustics
 from harken.enrolment.editing import add_background, add_wrong, editing
 from harken.enrolment.importing import add_take
 from harken.model import store
-from support.speech import COMMANDS, bare, heard, hiss, said, scene, takes_folder
+from harken.model.export import export_recordings
+from support.speech import COMMANDS, bare, detections, heard, hiss, said, scene, takes_folder
 
 
 def enrol(path, takes, features="encoder"):
@@ -70,26 +71,73 @@ def test_the_model_does_not_depend_on_the_order_of_enrolment(shared_model, tmp_p
     assert store.read(tmp_path / "model").compiled == store.read(shared_model).compiled
 
 
-@pytest.mark.parametrize("as_background", [False, True])
-def test_a_false_trigger_that_the_user_reports_stops_firing(model, as_background):
+def test_a_false_trigger_that_the_user_reports_stops_firing(model):
     clip = said("others", "nights")
     assert heard(harken.load(model), scene(clip)) == ["lights"]
     with editing(model) as contents:
-        if as_background:
-            add_background(contents, scene(said("sentences", 3), clip), "television")
-        else:
-            add_wrong(contents, "lights", clip, "clip")
+        add_wrong(contents, "lights", clip, "clip")
     assert heard(harken.load(model), scene(clip, clip)) == []
     assert heard(harken.load(model), scene(*(said("lights", n) for n in range(1, 7)))) == ["lights"] * 6
 
 
-def test_a_command_in_the_background_does_not_switch_it_off(model):
+def test_background_pushes_its_near_words_away(model):
+    audio = scene(said("others", "open the drawer"), said("open the door"))
+    assert heard(harken.load(model), audio, sensitivity=0.7) == ["open the door"] * 2
     with editing(model) as contents:
-        add_background(contents, scene(said("open the door", 4)), "television")
-    assert heard(harken.load(model), scene(*(said("open the door", n) for n in (1, 2, 3)))) == ["open the door"] * 3
+        add_background(contents, scene(said("sentences", 3), said("others", "open the drawer")), "television")
+    assert [event.start > 2 for event in detections(harken.load(model), audio, sensitivity=0.7)] == [True]
 
 
-def test_sounds_and_commands_share_a_model(model):
+def test_a_command_in_the_background_is_named_and_does_no_harm(model):
+    with editing(model) as contents:
+        add_background(contents, scene(said("turn on the light", 4), said("sentences", 3)), "television")
+    findings = contents.compiled.commands["turn on the light"].findings
+    assert list(findings.in_background.values()) == [pytest.approx(1, abs=0.4)]
+    found = detections(harken.load(model), scene(*(said("turn on the light", n) for n in (4, 5, 6))))
+    assert [event.confidence > 0.8 for event in found] == [True] * 3
+
+
+def test_takes_that_are_all_different_are_named_and_not_blended(tmp_path):
+    model = enrol(tmp_path / "model", [("mix", said(text)) for text in ("stop", "open the door", "lights")])
+    assert len(model.compiled.commands["mix"].findings.odd_takes) == 3
+    assert heard(harken.load(tmp_path / "model"), scene(said("others", "turn on the radio"))) == []
+
+
+def test_a_take_of_a_similar_command_is_named(model):
+    with editing(model) as contents:
+        add_take(contents, "turn on the light", said("turn off the light"), "slip.wav")
+    (problem,) = contents.compiled.commands["turn on the light"].findings.odd_takes.values()
+    assert problem == "sounds more like “turn off the light”"
+
+
+def test_a_pause_inside_a_command_does_not_cut_it(tmp_path):
+    def paused(take, gap=0.58):
+        return scene(bare(said("lights", take)), bare(said("open the door", take)), gap=gap)
+
+    enrol(tmp_path / "model", [("both", paused(take)) for take in (1, 2, 3)])
+    assert heard(harken.load(tmp_path / "model"), paused(4)) == ["both"]
+    assert heard(harken.load(tmp_path / "model"), scene(said("open the door"), gap=2)) == []
+    with pytest.raises(harken.HarkenError, match=r"has a pause of 1\.\d s inside"):
+        enrol(tmp_path / "model", [("both", paused(4, gap=1.1))])
+
+
+def test_a_take_may_say_the_command_twice(tmp_path):
+    takes = [scene(bare(said("open the door", n)), bare(said("open the door", n + 1)), gap=0.7) for n in (1, 2, 3)]
+    enrol(tmp_path / "model", [("door", take) for take in takes])
+    assert heard(harken.load(tmp_path / "model"), scene(said("open the door", 6))) == ["door"]
+
+
+def test_a_recording_that_two_commands_hold_is_removed_from_one(model):
+    with editing(model) as contents:
+        add_take(contents, "stop", said("lights", 1), "misfiled.wav")
+        shared = contents.catalogue.command("stop").takes[-1].id
+        with pytest.raises(harken.HarkenError, match="is in 'lights' and 'stop'"):
+            contents.catalogue.remove_take(shared)
+        contents.catalogue.remove_take(shared, "stop")
+    assert [len(contents.catalogue.command(label).takes) for label in ("lights", "stop")] == [3, 3]
+
+
+def test_sounds_and_commands_share_a_model(model, tmp_path):
     def knocks(seed):
         rng, time = np.random.default_rng(seed), np.arange(2400) / 16_000
         one = np.sin(2 * np.pi * rng.uniform(380, 420) * time) * np.exp(-40 * time) * 0.3
@@ -103,5 +151,9 @@ def test_sounds_and_commands_share_a_model(model):
     found = [e for e in detector.push(audio) + detector.flush() if isinstance(e, harken.Detection)]
     assert [(e.label, e.kind) for e in found] == [("knock", "sound"), ("lights off", "command")]
     assert found[0].start == pytest.approx(8.6, abs=0.5)
+    assert heard(harken.load(model), audio, sensitivity=0) == []
+    export_recordings(contents, tmp_path / "backup")
+    harken.enroll(tmp_path / "backup", tmp_path / "restored")
+    assert store.read(tmp_path / "restored").compiled == contents.compiled
     with pytest.raises(harken.HarkenError, match="already a sound"), editing(model) as contents:
         add_take(contents, "knock", said("stop"), "stop.wav", "command")

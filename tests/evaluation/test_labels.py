@@ -23,7 +23,7 @@ def test_labels_as_people_save_them(tmp_path, data):
     assert read_labels(tmp_path / "a.txt") == [(1.5, 2.25, "lumière on"), (3, 3, "")]
 
 
-@pytest.mark.parametrize("line", ["stop\t1\t2", "2\t1\tstop", "0:01\t0:02\tstop"])
+@pytest.mark.parametrize("line", ["stop\t1\t2", "2\t1\tstop", "0:01\t0:02\tstop", "1 005,5\t1 006,1\tstop"])
 def test_a_line_that_is_no_label_is_named(tmp_path, line):
     (tmp_path / "a.txt").write_text(f"0\t1\tgo\n{line}\n")
     with pytest.raises(HarkenError, match="line 2"):

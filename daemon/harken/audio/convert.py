@@ -27,8 +27,10 @@ class Converter:
         """`block` is (samples, channels). `last` also returns what the resampler held back."""
         mono = block[:, 0]
         if block.shape[1] > 1:
-            mono = sum(block.T[1:], start=mono) / np.float32(block.shape[1])
-        return np.asarray(mono if self._resampler is None else self._resampler.resample_chunk(mono, last=last))
+            # The first channel counts twice, so that a pair in opposite phase does not cancel.
+            mono = sum(block.T, start=mono) / np.float32(block.shape[1] + 1)
+        out: Floats = mono if self._resampler is None else self._resampler.resample_chunk(mono, last=last)
+        return out
 
 
 def to_pcm(samples: Floats) -> bytes:
@@ -37,4 +39,4 @@ def to_pcm(samples: Floats) -> bytes:
 
 
 def from_pcm(pcm: bytes) -> Floats:
-    return np.frombuffer(pcm, "<i2") * np.float32(1 / 32768)
+    return np.frombuffer(pcm, "<i2").astype(np.float32) / np.float32(32768)

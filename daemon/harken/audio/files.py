@@ -21,16 +21,26 @@ SUFFIXES = frozenset(
 )
 # Only plain containers: a playlist would make FFmpeg open other files, or the network.
 _OPTIONS = {"format_whitelist": "wav,w64,flac,ogg,mp3,mov,aac,aiff,caf,matroska,amr,asf,au", "max_size": "65536"}
+_SYSTEM_FOLDERS = ("__MACOSX", "@eaDir", "$RECYCLE.BIN", "System Volume Information", "lost+found")
 _BLOCK = 65_536
 
 
+def is_visible(path: Path) -> bool:
+    """False for what systems leave beside recordings, such as `.DS_Store`, `._1.wav` and `__MACOSX`."""
+    return not path.name.startswith(".") and path.name not in _SYSTEM_FOLDERS
+
+
 def is_audio_name(path: Path) -> bool:
-    """False for what systems leave beside recordings, such as `.DS_Store`, `._1.wav` and `Thumbs.db`."""
-    return path.suffix.lower() in SUFFIXES and not path.name.startswith(".")
+    return path.suffix.lower() in SUFFIXES and is_visible(path)
 
 
 def audio_files(folder: Path) -> list[Path]:
     return sorted(path for path in folder.iterdir() if is_audio_name(path) and not path.is_dir())
+
+
+def audio_files_below(folder: Path) -> list[Path]:
+    inner = sorted(path for path in folder.iterdir() if path.is_dir() and is_visible(path) and not path.is_symlink())
+    return audio_files(folder) + [file for path in inner for file in audio_files_below(path)]
 
 
 def stream_file(path: str | Path) -> Iterator[Floats]:

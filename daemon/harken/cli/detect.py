@@ -22,7 +22,7 @@ def detect(
     """
     import harken
 
-    vocabulary, failed = harken.load(model), False
+    vocabulary, failed = options.listening_with(model), False
     for file in files:
         try:
             for found in harken.detect(vocabulary, file, sensitivity=sensitivity):

@@ -72,17 +72,20 @@ def evaluate(
 def _evaluate_streams(
     streams: list[Path], background: list[Path], model: Path, sensitivity: float, plot: Path | None, as_json: bool
 ) -> None:
-    import harken
-    from harken.audio.files import audio_files
+    from harken.audio.files import audio_files_below
     from harken.evaluation import tradeoff
     from harken.evaluation.streams import score
 
     if plot:
         check_drawing(plot, ".svg", ".png", ".pdf")
-    background = [file for path in background for file in (audio_files(path) if path.is_dir() else [path])]
+    files = {path: audio_files_below(path) if path.is_dir() else [path] for path in background}
+    for path in files:
+        if not files[path]:
+            raise HarkenError(f"{path} holds no audio files: give --background a recording, or a folder of them")
+    background = [file for found in files.values() for file in found]
     settings = sorted({sensitivity, *(tradeoff.SENSITIVITIES if plot else ())})
     with progress() as report:
-        scores = score(harken.load(model), streams, background, settings, report)
+        scores = score(options.listening_with(model), streams, background, settings, report)
     now = scores[sensitivity]
     if now.other_labels:
         tell(f"Not in the model, so counted as other speech: {', '.join(map(repr, sorted(now.other_labels)))}")

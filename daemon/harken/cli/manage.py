@@ -51,6 +51,7 @@ def list_commands(
 def remove(
     labels: Labels = None,
     take: Annotated[list[str] | None, typer.Option(metavar="ID", help="One recording, from `list --takes`.")] = None,
+    holder: Annotated[str | None, typer.Option("--from", metavar="LABEL", help="If several commands hold it.")] = None,
     model: options.Model = options.DEFAULT_MODEL,
 ) -> None:
     """Remove commands with all their takes, or single recordings.
@@ -63,7 +64,7 @@ def remove(
         raise HarkenError("nothing to remove: name a command, or a recording with --take")
     with progress() as report, editing(model, report) as contents:
         for take_id in take or []:
-            contents.catalogue.remove_take(take_id)
+            contents.catalogue.remove_take(take_id, holder)
         for label in dict.fromkeys(labels or []):
             contents.catalogue.remove_command(label)
     summary.show(contents, model)
@@ -85,6 +86,8 @@ def set_command(
     with progress() as report, editing(model, report) as contents:
         command = contents.catalogue.command(label)
         command.sensitivity = command.sensitivity if sensitivity is None else checked_sensitivity(sensitivity)
+        if fires and command.kind == "sound":
+            raise HarkenError(f"{label!r} is a sound, and --fires is for spoken commands: leave it out")
         command.placement = fires.value if fires else command.placement
     summary.show(contents, model)
 

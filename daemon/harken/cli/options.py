@@ -2,13 +2,17 @@
 
 import functools
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from harken.errors import HarkenError
 from harken.service.config import DEFAULT_FILE, load
 from harken.service.config import DEFAULT_MODEL as DEFAULT_MODEL
 from harken_client.wire import DEFAULT_ENDPOINT
+
+if TYPE_CHECKING:
+    from harken.detection.vocabulary import Vocabulary
 
 
 def _configured(context: typer.Context, model: Path) -> Path:
@@ -43,3 +47,12 @@ Device = Annotated[
 Sensitivity = Annotated[float, typer.Option(min=0, max=1, help="Higher hears more, and is wrong more often.")]
 Json = Annotated[bool, typer.Option("--json", help="Print JSON, one object a line.")]
 Label = Annotated[str, typer.Argument(metavar="LABEL", help="The command's name, in any script.")]
+
+
+def listening_with(model: Path) -> "Vocabulary":
+    """For commands that would find nothing, without a word, in an empty model."""
+    from harken import api
+
+    if not (vocabulary := api.load(model)).labels:
+        raise HarkenError(f"{model} has no commands: add one with `harken record` or `harken enroll`")
+    return vocabulary

@@ -24,12 +24,13 @@ def show_commands(rows: list[dict[str, Any]]) -> None:
     cells = [(r["label"], len(r["takes"]), r["fires"], r["sensitivity"], r["nearest"] or "", _verdict(r)) for r in rows]
     table(["Command", "Takes", "Fires", "Sensitivity", "Nearest", "Verdict"], cells)
     for row in rows:
-        for take in row["takes"]:
-            if take["problem"]:
-                remedy = f"`harken remove --take {take['id']}` removes it"
-                print(
-                    printable(f"Take {take['name']} of “{row['label']}” looks wrong. It {take['problem']}; {remedy}.")
-                )
+        label = f"“{row['label']}”"
+        for take in (take for take in row["takes"] if take["problem"]):
+            remedy = f"`harken remove --take {take['id']}` removes it"
+            print(printable(f"Take {take['name']} of {label} looks wrong. It {take['problem']}; {remedy}."))
+        for place in row["in_background"]:
+            where = f"{place['name']} at {place['at']:.1f} s"
+            print(printable(f"{where} sounds like {label}, so it is left out; if it is not, use `harken wrong`."))
 
 
 def show(model: "Model", path: Path) -> None:

@@ -13,6 +13,7 @@ from harken.detection.sounds import SoundHit, SoundSpotter
 from harken.detection.spotter import Decision, Spotter
 from harken.detection.verifier import verify
 from harken.detection.vocabulary import Vocabulary
+from harken.errors import HarkenError
 from harken.features import FRAME, FRAME_RATE, STEP, STEP_FRAMES
 from harken.features.frontend import Frontend
 from harken.features.gate import HANGOVER, Gate, Stretch
@@ -54,13 +55,17 @@ class Detector:
         return self._utterance is None
 
     def push(self, block: ArrayLike) -> list[Event]:
-        """Take float samples from -1 to 1, or int16, shaped (samples,) or (samples, channels)."""
+        """Take float samples from -1 to 1, int16 or int32, shaped (samples,) or (samples, channels)."""
         samples = np.asarray(block)
-        samples = (
-            samples * np.float32(1 / 32768) if samples.dtype == np.int16 else samples.astype(np.float32, copy=False)
-        )
-        if samples.shape[1:] != (self._channels,) and samples.ndim != 1:
-            raise ValueError(f"expected (samples, {self._channels}), got {samples.shape}")
+        if samples.dtype.kind == "i" and samples.itemsize in (2, 4):
+            samples = samples * np.float32(2.0 ** (1 - 8 * samples.itemsize))
+        is_interleaved = samples.ndim == 1 and not len(samples) % self._channels
+        if samples.dtype.kind != "f" or not (is_interleaved or samples.shape[1:] == (self._channels,)):
+            raise HarkenError(
+                f"cannot take {samples.dtype} of shape {samples.shape}: give float, int16 or int32, "
+                f"as (samples, {self._channels})"
+            )
+        samples = samples.astype(np.float32, copy=False)
         return self._take(self._converter.push(samples.reshape(-1, self._channels)))
 
     def flush(self) -> list[Event]:

@@ -53,7 +53,7 @@ class SoundSpotter:
         if not len(sensitivities) or not all(0 <= value <= 1 for value in sensitivities):
             raise HarkenError("each sound needs a sensitivity: give a number from 0 to 1")
         self._centre, self._scale, *self._machines = _checked(arrays, len(sensitivities))
-        self._thresholds = [THRESHOLD + 0.5 - value for value in sensitivities]
+        self._thresholds = [THRESHOLD + 0.5 - value if value else math.inf for value in sensitivities]
         self._restart()
 
     def _restart(self) -> None:

@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from harken.arrays import Floats
+from harken.dtw import FAR
 from harken.enrolment import matches, negatives, references, templates
 from harken.enrolment.copies import copies
 from harken.enrolment.importing import Report, quiet
@@ -27,6 +28,8 @@ _SAMPLE = 9  # copies of each command that are kept for that
 _SHORT, _SHORT_SYLLABLE = 24, 45  # frames below which any command is short, and one of a single syllable
 _APART = 10  # frames between two matches. What the user refused counts at every end, as the detector tries each.
 _BACKGROUND_MATCHES, _WRONG_MATCHES = 200, 8
+_CLEARLY_NEARER = 0.7
+_CHECKED = 20  # takes
 _WRONG_COPIES = 8
 _TAKES_AGAINST_SOUNDS = 30
 _MOST_WRONG = 40  # the latest
@@ -44,6 +47,7 @@ class _Analysis(NamedTuple):
     groups: list[references.Examples]
     odd_takes: dict[str, str]
     is_short: bool
+    grouped: dict[str, Spoken]  # some takes of the largest group, by id
 
 
 def compile_model(model: Model, report: Report = quiet) -> None:
@@ -97,10 +101,9 @@ class _Compiler:
             batch = stale[first : first + COLUMNS]
             wanted = [template for label in batch for template in sketches[label].templates]
             in_shipped = iter(self._closest(wanted, negatives.shipped(self._features), references.HARD_NEGATIVES))
-            in_background = iter(self._closest(wanted, self._background, _BACKGROUND_MATCHES, 0))
             for number, label in enumerate(batch, first):
                 self._report("Calibrating", number, len(stale))
-                found = [(next(in_shipped), next(in_background)) for _ in sketches[label].templates]
+                found = [next(in_shipped) for _ in sketches[label].templates]
                 near = {name: sketches[name] for name in rivals[label]}
                 done[label] = self._compile(label, sketches[label], inputs[label], near, found)
         return {label: done[label] for label in labels}
@@ -132,12 +135,36 @@ class _Compiler:
             if number not in grouped or (len(takes) > 1 and len(groups[0]) == 1):
                 odd_takes[take.id] = "does not sound like the other takes: it may be another word"
         examples = [references.examples([takes[number] for number in group], self._features) for group in groups]
-        return _Analysis(examples, odd_takes, _is_short([takes[n] for n in groups[0][:9]]))
+        main = {list(spoken)[n].id: takes[n] for n in groups[0][:_CHECKED]}
+        return _Analysis(examples, odd_takes, _is_short(list(main.values())), main)
+
+    def _misfiled(self, analysis: _Analysis, rivals: dict[str, _Sketch]) -> dict[str, str]:
+        """Takes that are near enough to their own command to join it, but nearer to another."""
+        odd, grouped = {}, analysis.grouped
+        for take_id, take in grouped.items() if len(grouped) > 2 and rivals else ():
+            siblings = templates.average([other for other in grouped.values() if other is not take], self._said)
+            choices = [("", siblings), *((name, t) for name, rival in rivals.items() for t in rival.templates)]
+            apart = [templates.to_outline(take, templates.outline(t, self._said), self._said) for _, t in choices]
+            if min(apart) < _CLEARLY_NEARER * apart[0]:
+                odd[take_id] = f"sounds more like “{choices[int(np.argmin(apart))][0]}”"
+        return odd
 
     @functools.cached_property
-    def _background(self) -> Floats:
-        heard = [hear(self._model.samples(take), self._features).frames for take in self._model.catalogue.background]
-        return np.concatenate([negatives.shipped(self._features)[:0], *heard])
+    def _background(self) -> dict[str, Floats]:
+        takes = sorted(self._model.catalogue.background, key=lambda take: take.id)
+        return {take.id: hear(self._model.samples(take), self._features).frames for take in takes}
+
+    def _in_background(self, own: references.Examples, said: dict[str, float]) -> list[Floats]:
+        """The closest matches. One as close as the command's own copies is the command, said by mistake or by chance,
+        and would teach the verifier to miss it: that is left out, and noted in `said`."""
+        found, length, as_own = [], len(own.template), np.median(references.member_distances(own))
+        for take_id, frames in self._background.items():
+            ending = matches.distances([own.template], frames)[:, 0].copy()
+            for end in np.flatnonzero(ending < as_own).tolist():
+                said.setdefault(take_id, max(0, end - length) / FRAME_RATE)
+                ending[max(0, end - length // 2) : end + length // 2] = FAR
+            found += list(matches.closest(own.template, frames, ending, _BACKGROUND_MATCHES, 0)[:, None])
+        return sorted(found, key=lambda match: -np.vdot(match, own.template))[:_BACKGROUND_MATCHES]
 
     @staticmethod
     def _closest(wanted: list[Floats], frames: Floats, most: int, apart: int = _APART) -> list[Floats]:
@@ -147,22 +174,24 @@ class _Compiler:
         ]
 
     def _compile(
-        self, label: str, sketch: _Sketch, inputs: str, rivals: dict[str, _Sketch], found: list[tuple[Floats, Floats]]
+        self, label: str, sketch: _Sketch, inputs: str, rivals: dict[str, _Sketch], found: list[Floats]
     ) -> CompiledCommand:
         analysis, shipped = self._analysis(label), negatives.shipped(self._features)
         samples = [negatives.restored(rival.sample.unpack()) for rival in rivals.values()]
         wrong = [untrimmed(self._model.samples(c), self._features) for c in self._commands[label].wrong[-_MOST_WRONG:]]
         rng = np.random.default_rng(0)
         wrong_copies = [copy for clip in wrong for copy in copies(clip, _WRONG_COPIES, self._features, rng)]
-        made, findings = [], []
-        for own, (in_shipped, in_background) in zip(analysis.groups, found, strict=True):
+        made, findings, odd_takes = [], [], self._misfiled(analysis, rivals) | analysis.odd_takes
+        said_in_background: dict[str, float] = {}
+        for own, in_shipped in zip(analysis.groups, found, strict=True):
+            in_background = self._in_background(own, said_in_background)
             in_rivals = [self._closest([own.template], sample, _SAMPLE)[0] for sample in samples]
             in_wrong = [self._closest([own.template], clip.frames, _WRONG_MATCHES, 0)[0] for clip in wrong]
             against = references.Negatives(
                 in_shipped,
                 len(shipped) / FRAME_RATE / 3600,
                 np.concatenate([in_shipped[:0], *in_rivals]),
-                in_background,
+                np.concatenate([in_shipped[:0], *in_background]),
                 np.concatenate([in_shipped[:0], *in_wrong]),
                 templates.lined_up(own.template, wrong_copies),
             )
@@ -174,7 +203,7 @@ class _Compiler:
             made.append(reference)
             confusable = [references.confuses(reference, lined_up) for lined_up in in_rivals]
             nearest = next(iter([*(n for n, bad in zip(rivals, confusable, strict=True) if bad), *rivals]), None)
-            findings.append(Findings(radii.inner, radii.outer, nearest, any(confusable), analysis.odd_takes))
+            findings.append(Findings(radii.inner, radii.outer, nearest, any(confusable), odd_takes, said_in_background))
         worst = max(findings, key=lambda finding: finding.confusable)
         return CompiledCommand(sketch.takes, inputs, sketch.sample, made, analysis.is_short, worst)
 

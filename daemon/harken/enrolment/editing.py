@@ -11,6 +11,7 @@ from harken.audio import RATE
 from harken.enrolment.compiler import compile_model
 from harken.enrolment.importing import Report, quiet
 from harken.errors import HarkenError
+from harken.features.sound_frames import flaw
 from harken.model import store
 from harken.model.catalogue import LONGEST_COMMAND, MOST_BACKGROUND, MOST_TAKES
 
@@ -41,6 +42,11 @@ def up_to_date(path: Path, report: Report = quiet) -> store.Model:
     return model
 
 
+def _check_audible(samples: Floats, name: str) -> None:
+    if problem := flaw(samples):
+        raise HarkenError(f"{name} {problem}")
+
+
 def add_wrong(model: store.Model, label: str, samples: Floats, name: str) -> None:
     """The command must not fire on this clip."""
     command = model.catalogue.command(label)
@@ -48,6 +54,7 @@ def add_wrong(model: store.Model, label: str, samples: Floats, name: str) -> Non
         raise HarkenError(
             f"{name}: a command holds at most {MOST_TAKES} wrong clips of {LONGEST_COMMAND:g} s: add it as background"
         )
+    _check_audible(samples, name)
     clip = model.hold(samples, name)
     if any(take.id == clip.id for take in command.takes):
         raise HarkenError(f"{name} is a take of {label!r}: remove it first, with `harken remove --take {clip.id}`")
@@ -57,6 +64,7 @@ def add_wrong(model: store.Model, label: str, samples: Floats, name: str) -> Non
 
 def add_background(model: store.Model, samples: Floats, name: str) -> None:
     """No command must fire on this recording."""
+    _check_audible(samples, name)
     take, background = model.hold(samples, name), model.catalogue.background
     if all(other.id != take.id for other in background):
         background.append(take)

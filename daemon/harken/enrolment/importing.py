@@ -5,17 +5,15 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from harken.arrays import Floats
-from harken.audio.files import audio_files, read_file
+from harken.audio.files import audio_files_below, is_visible, read_file
 from harken.enrolment.trimming import trim
 from harken.errors import HarkenError
 from harken.features.sound_frames import flaw
 from harken.model.catalogue import LONGEST_TAKE, MOST_COMMANDS, MOST_TAKES, Command, Kind, Take, clean_label
-from harken.model.export import LABEL_FILE
+from harken.model.export import LABEL_FILE, SOUND_FILE
 from harken.model.store import Model
 
 Report = Callable[[str, int, int], None]  # what is being done, how many are done, and of how many
-
-_SYSTEM_FOLDERS = ("__MACOSX", "@eaDir", "$RECYCLE.BIN", "System Volume Information", "lost+found")
 
 
 def quiet(what: str, done: int, total: int) -> None:
@@ -35,8 +33,8 @@ def labelled_files(folder: Path) -> dict[str, list[Path]]:
     found: dict[str, list[Path]] = {}
     try:
         for child in sorted(folder.iterdir()):
-            if child.is_dir() and not child.name.startswith(".") and child.name not in _SYSTEM_FOLDERS:
-                found.setdefault(_label(child), []).extend(audio_files(child))
+            if child.is_dir() and is_visible(child):
+                found.setdefault(_label(child), []).extend(audio_files_below(child))
     except OSError as error:
         raise HarkenError(
             f"{error.filename}: {error.strerror}: give a folder that holds a folder for each label"
@@ -70,7 +68,9 @@ def add_files(model: Model, files: dict[str, list[Path]], report: Report = quiet
         for path in paths:
             report("Reading takes", result.added + result.known + len(result.skipped), total)
             try:
-                is_new = add_take(model, label, read_file(path, longest=LONGEST_TAKE), str(path), kind)
+                samples = read_file(path, longest=LONGEST_TAKE)
+                is_marked = (path.parent / SOUND_FILE).exists()
+                is_new = add_take(model, label, samples, str(path), "sound" if is_marked else kind)
             except HarkenError as error:
                 result.skipped.append(str(error))
             else:

@@ -77,11 +77,16 @@ def _agreement(voices: Floats) -> float:
     return float((flat @ flat.T)[np.triu_indices(len(flat), 1)].mean())
 
 
-def embedding(own: Examples, negatives: Negatives) -> Radii:
-    """The first test. Each take's copies are measured against the reference that the other takes would make."""
+def member_distances(own: Examples) -> Floats:
+    """Each take's copies, measured against the reference that the other takes would make."""
     by_take = own.members.mean(axis=1) * own.weighting
     without = (by_take.sum(axis=0) - by_take) / (len(by_take) - 1) if len(by_take) > 1 else by_take
-    members = 1 - np.einsum("tcjd,tjd->tc", own.members, without).ravel() / len(own.template)
+    return np.asarray(1 - np.einsum("tcjd,tjd->tc", own.members, without).ravel() / len(own.template))
+
+
+def embedding(own: Examples, negatives: Negatives) -> Radii:
+    """The first test."""
+    members = member_distances(own)
     # The few negatives that come closest of all are the verifier's job; a threshold that kept them out would also
     # keep out the command in noise.
     rivals = np.sort(_distances(own.template, negatives.rivals))[4::9]

@@ -9,7 +9,8 @@ from harken.enrolment.trimming import CONTEXT, Spoken
 MOST_REFERENCES = 3
 # Two takes are the same words if they are closer than a limit, which depends on how far apart a command's takes
 # usually are: little for one person's, and much for a crowd's.
-_USUAL, _LIMITS = (0.1, 0.2, 0.33), (0.36, 0.48, 0.8)
+# Farther apart than any crowd's, they are different words.
+_USUAL, _LIMITS = (0.1, 0.2, 0.33, 0.54, 0.55), (0.36, 0.48, 0.8, 0.8, 0.48)
 GAP = 30  # empty frames, which keep a match from spanning two templates
 _PART = 0.33  # the distance below which a command is found inside another
 _LEAST_REST = 8  # frames of that other which it must leave over
@@ -63,6 +64,12 @@ def outline(template: Floats, said: Floats) -> Floats:
     """What the template says, in any voice, as unit vectors."""
     kept = template * said
     return np.asarray(kept / (np.linalg.norm(kept, axis=1, keepdims=True) + np.float32(1e-6)))
+
+
+def to_outline(take: Spoken, whole: Floats, said: Floats) -> float:
+    """The distance between a take and a template's outline, each sought in the other."""
+    there, back = align(whole, outline(take.frames, said), False), align(outline(take.command, said), whole, False)
+    return (there[0] + back[0]) / 2
 
 
 def goes_on(part: Floats, whole: Floats) -> int:

@@ -4,17 +4,23 @@ from typing import NamedTuple
 
 import numpy as np
 
-from harken.arrays import Floats
+from harken.arrays import Floats, Ints
+from harken.dtw.alignment import align
 from harken.errors import HarkenError
 from harken.features import FRAME, FRAME_RATE, STEP, Features
-from harken.features.frontend import hear
+from harken.features.frontend import Heard, hear, weighting
 from harken.features.mfcc import Mfcc, cosine_basis
 from harken.model.catalogue import LONGEST_COMMAND
 
 _MAYBE_SPEECH = -1.0  # logit
 _RANGE = 30.0  # dB below the loudest speech that still belongs to it
 _LEAST_CONTRAST = 6.0  # dB between the command and the quiet around it
-_LONGEST_GAP = 25  # frames of pause inside a command
+_CERTAIN = 3.0  # logit
+_SHORT_GAP = 25  # frames of pause after which any sound still belongs to the command
+_LONGEST_GAP = 36  # and after which weighty speech does; in a longer pause the detector's gate would shut
+_UNRELATED = 75
+_WEIGHTY = 0.25  # of the main burst's summed amplitude
+_REPEAT = 0.3  # the distance below which two bursts are the same words
 _SHORTEST = 5  # frames
 _VOWEL_BANDS = slice(4, 28)
 _SWELL, _SWELL_RANGE = 4.0, 19.0  # dB
@@ -60,15 +66,35 @@ def trim(samples: Floats, features: Features) -> Spoken:
         speech = heard.levels > floor + _LEAST_CONTRAST  # a whistle can be a command too
     speech &= heard.levels > heard.levels[speech].max(initial=peak - _RANGE) - _RANGE
     speech[:CONTEXT] = speech[-CONTEXT:] = False
-    frames = np.flatnonzero(speech)
-    bursts = np.split(frames, np.flatnonzero(np.diff(frames) > _LONGEST_GAP) + 1)
-    burst = max(bursts, key=lambda burst: np.sum(10 ** (heard.levels[burst] / 20)))
+    burst = _command(np.flatnonzero(speech), heard, features)
     if len(burst) < _SHORTEST:
         raise HarkenError("holds only a click, and no word: record it again")
     if burst[-1] - burst[0] > LONGEST_COMMAND * FRAME_RATE:
         raise HarkenError(f"has more than {LONGEST_COMMAND:g} s of unbroken speech: say the command once in each take")
     start, stop = burst[0] - CONTEXT, burst[-1] + 1 + CONTEXT
     return Spoken(padded[start * FRAME : stop * FRAME], heard.frames[start:stop])
+
+
+def _command(speech: Ints, heard: Heard, features: Features) -> Ints:
+    """Of the frames of speech, those of the weightiest burst, and of its neighbours if they go on with the phrase."""
+    bursts = np.split(speech, np.flatnonzero(np.diff(speech) > _SHORT_GAP) + 1)
+    amplitudes = 10 ** (heard.levels / 20) * np.where(heard.speech > _CERTAIN, 1, 0.1)
+    weights = [amplitudes[burst].sum() for burst in bursts]
+    main = int(np.argmax(weights))
+    kept, said = bursts[main], weighting(features, 0)
+    for side in (range(main + 1, len(bursts)), range(main - 1, -1, -1)):
+        for n in side:
+            gap = max(bursts[n][0] - kept[-1], kept[0] - bursts[n][-1])
+            if gap > _UNRELATED:
+                break
+            if weights[n] > _WEIGHTY * weights[main]:
+                a, b = (heard.frames[burst[0] - 4 : burst[-1] + 5] for burst in (bursts[main], bursts[n]))
+                if max(align(x[4:-4] * said, y, False)[0] for x, y in ((a, b), (b, a))) < _REPEAT:
+                    break  # the command was said twice
+                if gap > _LONGEST_GAP:
+                    raise HarkenError(f"has a pause of {gap / FRAME_RATE:.1f} s inside: say it in one go, and no more")
+                kept = np.union1d(kept, bursts[n])
+    return kept
 
 
 def untrimmed(samples: Floats, features: Features) -> Spoken:

@@ -27,7 +27,7 @@ def labels_for(audio: Path) -> list[Item]:
     for path in (audio.with_suffix(end) for suffix in _SUFFIXES for end in (suffix, suffix.upper())):
         if path.is_file():
             return read_labels(path)
-    raise HarkenError(f"{audio} has no {audio.stem}.txt beside it: export its labels, or give it with --background")
+    raise HarkenError(f"{audio} has no {audio.stem}.txt beside it: export its labels, or put --background before it")
 
 
 def read_labels(path: Path) -> list[Item]:
@@ -42,7 +42,7 @@ def read_labels(path: Path) -> list[Item]:
     for number, line in enumerate(map(str.strip, str(text).splitlines()), 1):
         if not line or line.startswith("\\"):  # a backslash starts the frequencies of a spectral selection
             continue
-        fields = _LINE.fullmatch(line)
+        fields = _LINE.fullmatch(line) if not re.match(r"[\d.,]+ [^\t]*\d\t", line) else None  # a grouped "1 005,5"
         start, end = (float(time.replace(",", ".")) for time in fields.group(1, 2)) if fields else (1, 0)
         if not fields or end < start:
             raise HarkenError(

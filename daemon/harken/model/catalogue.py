@@ -75,12 +75,18 @@ class Catalogue(Struct):
         self.command(label)
         del self.commands[clean_label(label)]
 
-    def remove_take(self, take_id: str) -> None:
-        """A command goes with its last take."""
-        if all(take.id != take_id for take in self.takes()):
-            raise HarkenError(f"the model has no recording {take_id!r}: `harken list --takes` shows the ids")
-        for takes in (self.background, *(takes for c in self.commands.values() for takes in (c.takes, c.wrong))):
-            takes[:] = [take for take in takes if take.id != take_id]
+    def remove_take(self, take_id: str, label: str | None = None) -> None:
+        """A command goes with its last take. `label` says which is meant, if several commands hold the recording."""
+        chosen = self.commands if label is None else {label: self.command(label)}
+        places = [(repr(name), takes) for name, c in chosen.items() for takes in (c.takes, c.wrong)]
+        places += [("the background", self.background)] if label is None else []
+        holders = {name: takes for name, takes in places if any(take.id == take_id for take in takes)}
+        if not holders:
+            raise HarkenError(f"there is no such recording as {take_id!r}: `harken list --takes` shows the ids")
+        if len(holders) > 1:
+            raise HarkenError(f"{take_id} is in {' and '.join(holders)}: name the command to remove it --from")
+        (takes,) = holders.values()
+        takes[:] = [take for take in takes if take.id != take_id]
         self.commands = {label: command for label, command in self.commands.items() if command.takes}
 
     def takes(self) -> list[Take]:

@@ -75,7 +75,8 @@ class Findings(Struct):
     outer: Number
     nearest: str | None  # the most similar other command
     confusable: bool
-    odd_takes: dict[str, str]  # from a take's id to why it is left out of the references
+    odd_takes: dict[str, str]  # from a take's id to what is wrong with it
+    in_background: dict[str, float] = {}  # from a recording's id to the first time at which it holds the command
 
 
 class CompiledCommand(Struct):

@@ -23,6 +23,11 @@ def describe(model: "Model") -> list[dict[str, Any]]:
             "fires": "alone" if compiled and compiled.stands_alone(command.placement) else "anywhere",
             "nearest": compiled and compiled.findings.nearest,
             "confusable": bool(compiled and compiled.findings.confusable),
+            "in_background": [
+                {"name": take.name, "at": compiled.findings.in_background[take.id]}
+                for take in model.catalogue.background
+                if compiled and take.id in compiled.findings.in_background
+            ],
             "inner_radius": compiled and round(compiled.findings.inner, 3),
             "outer_radius": compiled and round(compiled.findings.outer, 3),
         }

@@ -9,6 +9,7 @@ from harken.model.catalogue import clean_label
 from harken.model.store import Model
 
 LABEL_FILE = ".label"  # in a folder whose name is not its label
+SOUND_FILE = ".sound"  # in the folder of a sound
 
 
 def _folder_name(label: str) -> str:
@@ -27,6 +28,8 @@ def export_recordings(model: Model, folder: Path, labels: list[str] | None = Non
             place = folder / _folder_name(label)
             places |= {place: command.takes, place / ".wrong": command.wrong}
             place.mkdir(parents=True, exist_ok=True)
+            if command.kind == "sound":
+                (place / SOUND_FILE).touch()
             if place.name != label:
                 (place / LABEL_FILE).write_text(label, encoding="utf-8")
         for place, takes in places.items():

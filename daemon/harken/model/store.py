@@ -1,4 +1,4 @@
-"""The model file: an uncompressed zip archive, which docs/model-file.md describes."""
+"""The model file: an uncompressed zip archive, which docs/architecture.md describes."""
 
 import fcntl
 import hashlib

@@ -70,7 +70,7 @@ class Remove(_Request):
     take: Id | None = None
 
     def __post_init__(self) -> None:
-        if (self.label is None) == (self.take is None):
+        if self.label is None and self.take is None:
             raise ValueError("Expected either `label` or `take`")
 
 

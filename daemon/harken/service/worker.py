@@ -30,10 +30,10 @@ def apply(path: Path, edit: "edits.Edit") -> "edits.Outcome":
             _keep(model, edit.recordings, outcome)
         elif isinstance(edit, edits.SetSensitivity):
             model.catalogue.command(edit.label).sensitivity = edit.value
+        elif edit.take is not None:
+            model.catalogue.remove_take(edit.take, edit.label)
         elif edit.label is not None:
             model.catalogue.remove_command(edit.label)
-        elif edit.take is not None:
-            model.catalogue.remove_take(edit.take)
     return outcome
 
 

@@ -17,10 +17,10 @@ function removeButton(text, question, fields) {
   return button(text, () => confirm(question) && change("remove", fields), { className: "danger" });
 }
 
-function recording(clip, name, question) {
+function recording(label, clip, name, question) {
   const problem = clip.problem && note(clip.problem, "warning");
   const text = element("div", { className: "grow" }, name, note(clip.name), problem);
-  const remove = removeButton("Delete", question, { take: clip.id });
+  const remove = removeButton("Delete", question, { take: clip.id, label });
   return element("li", { className: "row" }, playButton(clip.id, name), text, remove);
 }
 
@@ -40,8 +40,8 @@ function row({ label, kind, takes, wrong, sensitivity, confusable, nearest }) {
     element(
       "ul",
       {},
-      ...takes.map((take, index) => recording(take, `Take ${index + 1}`, question)),
-      ...wrong.map((clip) => recording(clip, "Marked wrong", "Forget that this clip was wrong?")),
+      ...takes.map((take, index) => recording(label, take, `Take ${index + 1}`, question)),
+      ...wrong.map((clip) => recording(label, clip, "Marked wrong", "Forget that this clip was wrong?")),
     ),
     setting,
     element(
