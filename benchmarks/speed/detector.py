@@ -71,5 +71,7 @@ def beside_peers(inputs: Inputs) -> Rows:
     yield "Denormal samples", f"{share(ten, room * np.float32(1e-37)):.3f}%"
     bursts = audio * (np.arange(len(audio)) % (RATE // 2) < RATE // 5).astype(np.float32)
     yield "Speech chopped with digital silence", f"{share(ten, bursts):.3f}%"
+    with_sounds = share(harken.load(inputs.model_with_sounds()), audio)
+    yield "10 commands and 4 sounds", f"{with_sounds:.3f}%, {with_sounds / ours:.2f} times that without the sounds"
     thousand = share(harken.load(inputs.model(1000)), audio)
     yield "1,000 commands", f"{thousand:.3f}%, {thousand / ours:.1f} times that of 10"

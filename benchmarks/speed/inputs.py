@@ -2,6 +2,7 @@
 
 import functools
 import resource
+import shutil
 import subprocess
 import sys
 import time
@@ -16,6 +17,8 @@ import harken
 from harken.arrays import Floats
 from harken.audio import RATE
 from harken.audio.files import read_file, write_wav
+from harken.enrolment.editing import editing
+from harken.enrolment.importing import add_files
 from harken.features import STEP
 
 Rows = Iterator[tuple[str, str]]
@@ -60,6 +63,14 @@ class Inputs:
         if not (path := self.folder / f"model-{count}").exists():
             harken.enroll(self.takes(count), path)
         harken.load(path)  # rebuilds one that an earlier run kept
+        return path
+
+    def model_with_sounds(self) -> Path:
+        if not (path := self.folder / "model-sounds").exists():
+            labels = "dog-bark", "rooster", "baby-cry", "person-sneeze"
+            with editing(Path(shutil.copy(self.model(10), path))) as model:
+                files = {label: sorted(self.corpus.glob(f"sounds/{label}/[123]-*")) for label in labels}
+                add_files(model, files, kind="sound")
         return path
 
 

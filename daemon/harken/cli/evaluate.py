@@ -49,7 +49,7 @@ def evaluate(
     paths = paths or []
     for path in paths:
         if not path.exists():
-            raise HarkenError(f"{path}: no such file or folder: check the path")
+            raise HarkenError(f"{path}: No such file or folder: check the path")
     if len(paths) == 1 and paths[0].is_dir() and not (background or plot):
         evaluate_clips(
             paths[0],

@@ -145,11 +145,11 @@ class Daemon:
             self._chores(now)
         while not self._tasks.empty():
             self._tasks.get().run()
-        if block := self.source.read(0.3):
+        if block := self.source.read(0.5):
             self._hear(block)
-        # In a quiet room, waking up costs more than listening does. No command is shorter than three blocks.
+        # In a quiet room, waking up costs more than listening does. No event comes within five blocks of an onset.
         can_doze = self.detector.is_idle and not self._recording and not self.publisher.wants_levels
-        self.source.batch = 3 if can_doze else 1
+        self.source.batch = 5 if can_doze else 1
 
     def _hear(self, block: Block) -> None:
         if block.lost:
