@@ -30,6 +30,10 @@ def test_finds_its_sounds_and_not_the_unknown_one(spotter, gain, offset):
     assert heard(spotter, STREAM * gain + offset) == [(0, 2), (1, 6), (0, 15)]
 
 
+def test_the_faintest_sounds_do_not_fire(spotter):
+    assert heard(spotter, STREAM * 0.004) == []
+
+
 def test_a_hit_comes_soon_and_describes_the_sound(spotter):
     (hit,) = spotter.push(STREAM[: 40 * STEP])
     assert (hit.start, hit.end) == pytest.approx((2, 2.5), abs=0.15)

@@ -17,6 +17,7 @@ from harken.features.sound_windows import EVERY, HANGOVER, STATISTICS, SoundWind
 # An SVM scores its own sound near 1, and all that it was trained against at -1 or less.
 THRESHOLD = -0.3  # at the middle sensitivity; each end of the scale moves it by a half
 GAP = 2.5  # seconds without the sound, after which it is a new event
+_FAINTEST = -55.0  # dBFS. The features ignore gain, so in a still room the least rustle could pass for a bark.
 _HOLD = 1.0  # seconds after a sound for which the gate stays open
 
 
@@ -95,7 +96,7 @@ class SoundSpotter:
         # While a sound goes on, less is enough to continue it and more is needed to start another.
         slack = (self._thresholds[best] + 1) / 2
         needed = self._thresholds[best] + (slack if window.start < self._latest + _HOLD else 0)
-        begins = window.start >= self._ends[best] + GAP and scores[best] > needed
+        begins = window.start >= self._ends[best] + GAP and scores[best] > needed and window.level > _FAINTEST
         for index, (score, threshold) in enumerate(zip(scores, self._thresholds, strict=True)):
             goes_on = window.start < self._ends[index] + GAP and score > (threshold - 1) / 2
             if goes_on or (begins and index == best):
