@@ -1,9 +1,6 @@
 """From a model's recordings to what the detector runs on. Only commands whose inputs changed are worked on."""
 
 import functools
-import hashlib
-import operator
-from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
@@ -13,12 +10,14 @@ from harken.dtw import FAR
 from harken.enrolment import matches, negatives, references, templates
 from harken.enrolment.copies import copies
 from harken.enrolment.importing import Report, quiet
+from harken.enrolment.neighbours import distances_between
+from harken.enrolment.sound_compiler import compile_sounds
 from harken.enrolment.trimming import Spoken, trim, untrimmed
 from harken.errors import HarkenError
 from harken.features import FRAME_RATE
 from harken.features.frontend import hear, weighting
 from harken.model.catalogue import Take
-from harken.model.compiled import Array, Compiled, CompiledCommand, CompiledSounds, Findings
+from harken.model.compiled import Array, Compiled, CompiledCommand, Findings, digest
 from harken.model.store import Model
 from harken.native.dense import COLUMNS
 
@@ -31,7 +30,6 @@ _BACKGROUND_MATCHES, _WRONG_MATCHES = 200, 8
 _CLEARLY_NEARER = 0.7
 _CHECKED = 20  # takes
 _WRONG_COPIES = 8
-_TAKES_AGAINST_SOUNDS = 30
 _MOST_WRONG = 40  # the latest
 
 
@@ -52,26 +50,7 @@ class _Analysis(NamedTuple):
 
 def compile_model(model: Model, report: Report = quiet) -> None:
     """Bring `model.compiled` up to date. The result depends on the recordings alone, not on how they were added."""
-    model.compiled = Compiled(_Compiler(model, report).run(), _compile_sounds(model, report))
-
-
-def _compile_sounds(model: Model, report: Report) -> CompiledSounds | None:
-    catalogue = model.catalogue
-    if not (sounds := catalogue.of_kind("sound")):
-        return None
-    by_id = operator.attrgetter("id")
-    clips = {label: sorted(sound.takes, key=by_id) for label, sound in sounds.items()}
-    spoken = sorted((take for command in catalogue.of_kind("command").values() for take in command.takes), key=by_id)
-    refused = sorted([*catalogue.background, *(clip for sound in sounds.values() for clip in sound.wrong)], key=by_id)
-    refused += spoken[:_TAKES_AGAINST_SOUNDS]
-    inputs = _digest(" ".join(map(by_id, takes)) for takes in (*clips.values(), refused))
-    if (old := model.compiled and model.compiled.sounds) and old.inputs == inputs:
-        return old
-    from harken.enrolment.sounds import fit_sounds  # scikit-learn takes a second to load, and commands need none of it
-
-    audio = {label: [model.samples(take) for take in takes] for label, takes in clips.items()}
-    arrays = fit_sounds(audio, [model.samples(take) for take in refused], report)
-    return CompiledSounds(inputs, {name: Array.of(array) for name, array in arrays.items()})
+    model.compiled = Compiled(_Compiler(model, report).run(), compile_sounds(model, report))
 
 
 class _Compiler:
@@ -87,14 +66,16 @@ class _Compiler:
         for label in self._commands:
             self._report("Making templates", len(sketches), len(self._commands))
             sketches[label] = self._sketch(label)
-        apart = _apart([[templates.outline(t, self._said) for t in sketch.templates] for sketch in sketches.values()])
+        apart = distances_between(
+            [[templates.outline(t, self._said) for t in sketch.templates] for sketch in sketches.values()]
+        )
         labels, rivals, inputs = list(sketches), {}, {}
         for label, row in zip(labels, apart, strict=True):
             nearest = np.argsort(row, kind="stable")[: min(_RIVALS, len(labels) - 1)]
             rivals[label] = [labels[n] for rank, n in enumerate(nearest) if not rank or row[n] < _RIVAL_DISTANCE]
             refused = (*self._commands[label].wrong, *self._model.catalogue.background)
             parts = [f"{name}\n{sketches[name].takes}" for name in (label, *rivals[label])]
-            inputs[label] = _digest([*parts, *sorted(take.id for take in refused)])
+            inputs[label] = digest([*parts, *sorted(take.id for take in refused)])
         done = {label: old for label, old in self._old.items() if old.inputs == inputs.get(label)}
         stale = [label for label in labels if label not in done]
         for first in range(0, len(stale), COLUMNS):  # one search serves as many templates as it has lanes
@@ -109,7 +90,7 @@ class _Compiler:
         return {label: done[label] for label in labels}
 
     def _sketch(self, label: str) -> _Sketch:
-        takes = _digest(sorted(take.id for take in self._commands[label].takes))
+        takes = digest(sorted(take.id for take in self._commands[label].takes))
         if (old := self._old.get(label)) and old.takes == takes:
             return _Sketch(takes, [reference.template.unpack() for reference in old.references], old.sample)
         groups = self._analysis(label).groups
@@ -212,21 +193,3 @@ def _is_short(takes: list[Spoken]) -> bool:
     """Whether the command also occurs by chance inside other words, and so should stand alone."""
     length, syllables = np.median([(len(take.command), take.syllables()) for take in takes], axis=0)
     return bool(length < (_SHORT_SYLLABLE if syllables <= 1 else _SHORT))
-
-
-def _apart(outlines: list[list[Floats]]) -> Floats:
-    """(commands, commands): how closely the row's outlines match anywhere in the column's."""
-    apart = np.full((len(outlines), len(outlines)), np.inf, np.float32)
-    streams = [np.concatenate([np.pad(one, ((templates.GAP, 0), (0, 0))) for one in own]) for own in outlines]
-    starts = np.cumsum([0, *map(len, streams[:-1])])
-    rows = [(number, one) for number, own in enumerate(outlines) for one in own]
-    for first in range(0, len(rows), 4 * COLUMNS):
-        numbers, batch = zip(*rows[first : first + 4 * COLUMNS], strict=True)
-        nearest = np.minimum.reduceat(matches.distances(list(batch), np.concatenate(streams)), starts)
-        np.minimum.at(apart, list(numbers), nearest.T)
-    np.fill_diagonal(apart, np.inf)
-    return apart
-
-
-def _digest(parts: Iterable[str]) -> str:
-    return hashlib.sha256("\n".join(parts).encode()).hexdigest()[:16]

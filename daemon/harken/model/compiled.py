@@ -1,9 +1,11 @@
 """What enrolment derives from the recordings, and the detector runs on."""
 
 import functools
+import hashlib
 import math
 import zipfile
 import zlib
+from collections.abc import Iterable
 from typing import Annotated, Any, Literal
 
 import numpy as np
@@ -28,6 +30,11 @@ def recipe(features: Features) -> str:
         with zipfile.ZipFile(path) as archive:
             checksum = zlib.crc32(repr([member.CRC for member in archive.infolist()]).encode(), checksum)
     return f"{_REVISION}-{features}-{checksum:08x}"
+
+
+def digest(parts: Iterable[str]) -> str:
+    """A hash of what something was derived from."""
+    return hashlib.sha256("\n".join(parts).encode()).hexdigest()[:16]
 
 
 class Array(Struct, frozen=True):

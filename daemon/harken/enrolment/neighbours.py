@@ -1,0 +1,21 @@
+"""Which commands sound like which."""
+
+import numpy as np
+
+from harken.arrays import Floats
+from harken.enrolment import matches, templates
+from harken.native.dense import COLUMNS
+
+
+def distances_between(outlines: list[list[Floats]]) -> Floats:
+    """(commands, commands): how closely the row's outlines match anywhere in the column's."""
+    apart = np.full((len(outlines), len(outlines)), np.inf, np.float32)
+    streams = [np.concatenate([np.pad(one, ((templates.GAP, 0), (0, 0))) for one in own]) for own in outlines]
+    starts = np.cumsum([0, *map(len, streams[:-1])])
+    rows = [(number, one) for number, own in enumerate(outlines) for one in own]
+    for first in range(0, len(rows), 4 * COLUMNS):
+        numbers, batch = zip(*rows[first : first + 4 * COLUMNS], strict=True)
+        nearest = np.minimum.reduceat(matches.distances(list(batch), np.concatenate(streams)), starts)
+        np.minimum.at(apart, list(numbers), nearest.T)
+    np.fill_diagonal(apart, np.inf)
+    return apart
