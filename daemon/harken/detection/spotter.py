@@ -15,9 +15,9 @@ from harken.dtw.subsequence import Search
 from harken.features import STEP_FRAMES
 
 _WAIT = 8  # frames after a match in which a better one can still replace it
-_PATIENCE = 24
+_PATIENCE = 24  # frames for which a beaten match waits
 _NEAR = 2.5  # evidence below the threshold that still makes a near miss
-_HOPELESS = -50.0
+_HOPELESS = -50.0  # keeps the floor finite at sensitivity 1, so that "only alone" still holds
 _TOUCH = 6  # frames that two matches may share and still be two things
 _LONGER = 8  # frames by which a match must exceed one inside it to be the longer command
 

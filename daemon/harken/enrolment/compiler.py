@@ -27,7 +27,7 @@ _SAMPLE = 9  # copies of each command that are kept for that
 _SHORT, _SHORT_SYLLABLE = 24, 45  # frames below which any command is short, and one of a single syllable
 _APART = 10  # frames between two matches. What the user refused counts at every end, as the detector tries each.
 _BACKGROUND_MATCHES, _WRONG_MATCHES = 200, 8
-_CLEARLY_NEARER = 0.7
+_CLEARLY_NEARER = 0.7  # of a take's distance to its own command
 _CHECKED = 20  # takes
 _WRONG_COPIES = 8
 _MOST_WRONG = 40  # the latest
@@ -44,7 +44,6 @@ class _Sketch(NamedTuple):
 class _Analysis(NamedTuple):
     groups: list[references.Examples]
     odd_takes: dict[str, str]
-    is_short: bool
     grouped: dict[str, Spoken]  # some takes of the largest group, by id
 
 
@@ -117,15 +116,15 @@ class _Compiler:
                 odd_takes[take.id] = "does not sound like the other takes: it may be another word"
         examples = [references.examples([takes[number] for number in group], self._features) for group in groups]
         main = {list(spoken)[n].id: takes[n] for n in groups[0][:_CHECKED]}
-        return _Analysis(examples, odd_takes, _is_short(list(main.values())), main)
+        return _Analysis(examples, odd_takes, main)
 
-    def _misfiled(self, analysis: _Analysis, rivals: dict[str, _Sketch]) -> dict[str, str]:
-        """Takes that are near enough to their own command to join it, but nearer to another."""
+    def _misfiled(self, analysis: _Analysis, rivals: list[tuple[str, Floats]]) -> dict[str, str]:
+        """Takes that are near enough to their own command to join it, but nearer to a rival's outline."""
         odd, grouped = {}, analysis.grouped
         for take_id, take in grouped.items() if len(grouped) > 2 and rivals else ():
             siblings = templates.average([other for other in grouped.values() if other is not take], self._said)
-            choices = [("", siblings), *((name, t) for name, rival in rivals.items() for t in rival.templates)]
-            apart = [templates.to_outline(take, templates.outline(t, self._said), self._said) for _, t in choices]
+            choices = [("", templates.outline(siblings, self._said)), *rivals]
+            apart = [templates.to_outline(take, outline, self._said) for _, outline in choices]
             if min(apart) < _CLEARLY_NEARER * apart[0]:
                 odd[take_id] = f"sounds more like “{choices[int(np.argmin(apart))][0]}”"
         return odd
@@ -162,7 +161,8 @@ class _Compiler:
         wrong = [untrimmed(self._model.samples(c), self._features) for c in self._commands[label].wrong[-_MOST_WRONG:]]
         rng = np.random.default_rng(0)
         wrong_copies = [copy for clip in wrong for copy in copies(clip, _WRONG_COPIES, self._features, rng)]
-        made, findings, odd_takes = [], [], self._misfiled(analysis, rivals) | analysis.odd_takes
+        outlines = [(name, templates.outline(t, self._said)) for name, rival in rivals.items() for t in rival.templates]
+        made, findings, odd_takes = [], [], self._misfiled(analysis, outlines) | analysis.odd_takes
         said_in_background: dict[str, float] = {}
         for own, in_shipped in zip(analysis.groups, found, strict=True):
             in_background = self._in_background(own, said_in_background)
@@ -179,14 +179,15 @@ class _Compiler:
             radii = references.embedding(own, against)
             reference = references.reference(own, against, radii.threshold)
             part = templates.outline(own.template, self._said)
-            wholes = [templates.outline(t, self._said) for rival in rivals.values() for t in rival.templates]
-            reference.lingers = max((templates.goes_on(part, whole) for whole in wholes), default=0)
+            reference.lingers = max((templates.goes_on(part, whole) for _, whole in outlines), default=0)
             made.append(reference)
             confusable = [references.confuses(reference, lined_up) for lined_up in in_rivals]
             nearest = next(iter([*(n for n, bad in zip(rivals, confusable, strict=True) if bad), *rivals]), None)
             findings.append(Findings(radii.inner, radii.outer, nearest, any(confusable), odd_takes, said_in_background))
         worst = max(findings, key=lambda finding: finding.confusable)
-        return CompiledCommand(sketch.takes, inputs, sketch.sample, made, analysis.is_short, worst)
+        return CompiledCommand(
+            sketch.takes, inputs, sketch.sample, made, _is_short(list(analysis.grouped.values())), worst
+        )
 
 
 def _is_short(takes: list[Spoken]) -> bool:

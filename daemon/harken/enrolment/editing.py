@@ -13,7 +13,7 @@ from harken.enrolment.importing import Report, quiet
 from harken.errors import HarkenError
 from harken.features.sound_frames import flaw
 from harken.model import store
-from harken.model.catalogue import LONGEST_COMMAND, MOST_BACKGROUND, MOST_TAKES
+from harken.model.catalogue import LONGEST_COMMAND, MOST_BACKGROUND, MOST_TAKES, holds
 
 
 @contextmanager
@@ -56,9 +56,9 @@ def add_wrong(model: store.Model, label: str, samples: Floats, name: str) -> Non
         )
     _check_audible(samples, name)
     clip = model.hold(samples, name)
-    if any(take.id == clip.id for take in command.takes):
+    if holds(command.takes, clip.id):
         raise HarkenError(f"{name} is a take of {label!r}: remove it first, with `harken remove --take {clip.id}`")
-    if all(other.id != clip.id for other in command.wrong):
+    if not holds(command.wrong, clip.id):
         command.wrong.append(clip)
 
 
@@ -66,7 +66,7 @@ def add_background(model: store.Model, samples: Floats, name: str) -> None:
     """No command must fire on this recording."""
     _check_audible(samples, name)
     take, background = model.hold(samples, name), model.catalogue.background
-    if all(other.id != take.id for other in background):
+    if not holds(background, take.id):
         background.append(take)
     if sum(other.seconds for other in background) > MOST_BACKGROUND:
         raise HarkenError(f"{name}: a model holds at most {MOST_BACKGROUND / 60:g} minutes of background: use less")

@@ -9,7 +9,7 @@ from harken.audio.files import audio_files_below, is_visible, read_file
 from harken.enrolment.trimming import trim
 from harken.errors import HarkenError
 from harken.features.sound_frames import flaw
-from harken.model.catalogue import LONGEST_TAKE, MOST_COMMANDS, MOST_TAKES, Command, Kind, Take, clean_label
+from harken.model.catalogue import LONGEST_TAKE, MOST_COMMANDS, MOST_TAKES, Command, Kind, clean_label, holds
 from harken.model.export import LABEL_FILE, SOUND_FILE
 from harken.model.store import Model
 
@@ -93,7 +93,7 @@ def add_take(model: Model, label: str, samples: Floats, source: str, kind: Kind 
     if kind not in (None, command.kind):
         raise HarkenError(f"{source}: {label!r} is already a {command.kind}: remove it, or use another label")
     take = model.hold(samples, Path(source).name)
-    if _holds(command.takes, take):
+    if holds(command.takes, take.id):
         return False
     check_room(model, {label: len(command.takes) + 1})
     try:
@@ -107,7 +107,3 @@ def add_take(model: Model, label: str, samples: Floats, source: str, kind: Kind 
     command.wrong = [clip for clip in command.wrong if clip.id != take.id]
     model.catalogue.commands[label] = command
     return True
-
-
-def _holds(takes: list[Take], take: Take) -> bool:
-    return any(other.id == take.id for other in takes)

@@ -1,6 +1,6 @@
 """From clips of sounds to the arrays that `detection.sounds.SoundSpotter` runs on."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -11,6 +11,7 @@ from sklearn.metrics import pairwise_distances_argmin
 import harken_data
 from harken.arrays import Floats, Ints
 from harken.audio import RATE
+from harken.enrolment.importing import Report
 from harken.enrolment.sound_copies import sound_statistics, staged
 from harken.enrolment.sound_machine import train
 from harken.errors import HarkenError
@@ -32,7 +33,7 @@ _SAME = 1 / 3  # of a sound's windows; if more are nearest to one shipped sound,
 
 
 def fit_sounds(
-    clips: Mapping[str, Sequence[Floats]], negatives: Sequence[Floats], report: Callable[[str, int, int], None]
+    clips: Mapping[str, Sequence[Floats]], negatives: Sequence[Floats], report: Report
 ) -> dict[str, NDArray[Any]]:
     """Train each sound against the other sounds, `negatives`, and the shipped speech and noises.
 

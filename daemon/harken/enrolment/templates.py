@@ -48,8 +48,10 @@ def group(takes: list[Spoken], said: Floats) -> list[list[int]]:
 
 def _between(a: Spoken, b: Spoken, said: Floats) -> float:
     """Each must be found in the other, so that a part of a command is not taken for the whole."""
+    if a is b:
+        return 0.0
     there, back = (align(x.command * said, y.frames, False)[0] for x, y in ((a, b), (b, a)))
-    return 0.0 if a is b else min(2.0, (there + back) / 2)
+    return min(2.0, (there + back) / 2)
 
 
 def average(takes: list[Spoken], said: Floats) -> Floats:

@@ -1,6 +1,6 @@
 """Folders of clips, read into sequences of features."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -9,7 +9,8 @@ from numpy.typing import NDArray
 
 from harken.arrays import Floats
 from harken.audio import RATE
-from harken.audio.files import audio_files, read_file
+from harken.audio.files import audio_files, is_visible, read_file
+from harken.enrolment.importing import Report
 from harken.errors import HarkenError
 from harken.features.presets import Preset
 from harken.features.sound_frames import flaw
@@ -20,7 +21,6 @@ LONGEST_CLIP, MOST_HOURS = 60.0, 3
 FEWEST_CLIPS = 3
 REFERENCE, OTHER = "reference", "other"
 
-Report = Callable[[str, int, int], None]
 Classes = Mapping[str, Sequence[Path]]
 
 
@@ -36,9 +36,7 @@ class Clips(NamedTuple):
 def _contents(folder: Path) -> tuple[list[Path], list[Path]]:
     """Its clips and its folders, without what operating systems and archivers leave there."""
     try:
-        inner = [
-            path for path in folder.iterdir() if path.is_dir() and not path.name.startswith((".", "__MACOSX", "@"))
-        ]
+        inner = [path for path in folder.iterdir() if path.is_dir() and is_visible(path)]
         return audio_files(folder), sorted(inner)
     except OSError as error:
         raise HarkenError(f"{folder}: {error.strerror}: give a folder of clips") from None

@@ -12,7 +12,8 @@ from harken.arrays import Ints
 from harken.classifiers.base import SequenceClassifier, class_accuracy
 from harken.classifiers.folds import splits
 from harken.classifiers.methods import make
-from harken.evaluation.clips import REFERENCE, Clips, Report
+from harken.enrolment.importing import Report
+from harken.evaluation.clips import REFERENCE, Clips
 from harken.evaluation.splitting import Split
 
 

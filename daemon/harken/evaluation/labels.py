@@ -2,13 +2,13 @@
 
 import csv
 import re
-import unicodedata
 from pathlib import Path
 from typing import NamedTuple
 
 import charset_normalizer
 
 from harken.errors import HarkenError
+from harken.model.catalogue import spelling
 
 _SUFFIXES = (".txt", ".tsv")
 _LARGEST = 20_000_000  # bytes
@@ -49,5 +49,5 @@ def read_labels(path: Path) -> list[Item]:
                 f"{path}, line {number}: {line[:40]!r} is not a start, a later end and a label, with tabs"
             )
         label = next(csv.reader([fields[3] or '""'], delimiter="\t"))[0]  # a spreadsheet may have quoted it
-        items.append(Item(start, end, " ".join(unicodedata.normalize("NFC", label).split())))
+        items.append(Item(start, end, spelling(label)))
     return sorted(items)

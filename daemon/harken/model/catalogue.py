@@ -25,9 +25,13 @@ def is_label(text: str) -> bool:
     return 0 < len(text) <= LONGEST_LABEL and not any(unicodedata.category(c) in ("Cc", "Cs") for c in text)
 
 
-def clean_label(text: str) -> str:
+def spelling(text: str) -> str:
     """One spelling for each label: macOS writes folder names with their accents apart from the letters."""
-    label = " ".join(unicodedata.normalize("NFC", text).split())
+    return " ".join(unicodedata.normalize("NFC", text).split())
+
+
+def clean_label(text: str) -> str:
+    label = spelling(text)
     if not is_label(label):
         raise HarkenError(f"{text[:40]!r} cannot be a label: use 1 to {LONGEST_LABEL} printable characters, in UTF-8")
     return label
@@ -43,6 +47,10 @@ class Take(Struct, frozen=True):
     id: Annotated[str, Meta(pattern=r"\A[0-9a-f]{16}\Z")]  # a hash of its samples
     name: str  # where it came from
     seconds: float
+
+
+def holds(takes: list[Take], take_id: str) -> bool:
+    return any(take.id == take_id for take in takes)
 
 
 class Command(Struct):
@@ -80,7 +88,7 @@ class Catalogue(Struct):
         chosen = self.commands if label is None else {label: self.command(label)}
         places = [(repr(name), takes) for name, c in chosen.items() for takes in (c.takes, c.wrong)]
         places += [("the background", self.background)] if label is None else []
-        holders = {name: takes for name, takes in places if any(take.id == take_id for take in takes)}
+        holders = {name: takes for name, takes in places if holds(takes, take_id)}
         if not holders:
             raise HarkenError(f"there is no such recording as {take_id!r}: `harken list --takes` shows the ids")
         if len(holders) > 1:
