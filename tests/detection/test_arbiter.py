@@ -8,7 +8,7 @@ import pytest
 from harken import Vocabulary
 from harken.detection.arbiter import Arbiter
 from harken.detection.rules import Rules, Setting
-from harken.features import FRAME_SAMPLES
+from harken.features import FRAME_SAMPLES, STEP_FRAMES
 from harken.features.frontend import hear
 from harken.features.timeline import Timeline
 from harken.model import store
@@ -77,3 +77,31 @@ def test_silencing_a_command_in_speech_does_not_wake_its_rival(shared_model, sil
     assert heard(Vocabulary(model), audio, sensitivity=0.8) == [silenced] * 3
     setattr(model.catalogue.entry(silenced), setting, value)
     assert heard(Vocabulary(model), audio, sensitivity=0.8) == []
+
+
+def wait_frames(candidates, **settings):
+    """From the end of the last candidate until the first decision."""
+    timeline, frames = stream()
+    arbiter = Arbiter(timeline, Rules({c.label: settings.get(c.label, DEFAULT) for c in candidates}, 0.5))
+    for now in range(frames.start + STEP_FRAMES, frames.stop, STEP_FRAMES):
+        found = [c for c in candidates if now - STEP_FRAMES < c.found <= now]
+        if arbiter.judge_speech(found, frames._replace(start=now - STEP_FRAMES, stop=now)):
+            return now - candidates[-1].stop
+
+
+def test_only_a_clear_match_is_spared_the_wait():
+    assert wait_frames([match("on", IN_SPEECH, 39, 5)]) == 1
+    assert wait_frames([match("on", IN_SPEECH, 39, 4.9), match("on", IN_SPEECH, 40, 5)]) == 0
+    assert wait_frames([match("on", IN_SPEECH, 39, 4), match("on", IN_SPEECH, 40, 5)]) == 4
+    assert wait_frames([match("off", IN_SPEECH, 39, 4.8), match("on", IN_SPEECH, 39, 5)]) == 9
+    assert wait_frames([match("on", IN_SPEECH, 39, 1.2)]) == 9
+    assert wait_frames([match("on", IN_SPEECH, 39, 5, is_short=True)]) == 9
+    assert wait_frames([match("on", IN_SPEECH, 39, 5, linger_frames=20)]) == 21
+    assert wait_frames([match("on", IN_SPEECH, 39, 5)], on=DEFAULT._replace(beside_sentences=True)) == 9
+    assert wait_frames([match("on", ALONE, 38, 5)], on=ONLY_ALONE) == 6
+
+
+@pytest.mark.parametrize("setting", [DEFAULT, TURNED_OFF, ONLY_ALONE, Setting(0.1, False)])
+def test_a_clear_match_keeps_a_later_rival_out_however_it_is_set(setting):
+    both = [match("on", IN_SPEECH, 39, 5), match("off", IN_SPEECH, 43, 6)]
+    assert ("off", True) not in decided(both, on=setting)

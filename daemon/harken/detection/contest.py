@@ -24,6 +24,8 @@ class _Contender:
     is_alone: bool = True  # as far as is known
     leans_on_another: bool = False  # it has no pause before it, but a command, such as a wake word
     is_awaiting: bool = False  # whether it has waited for a sentence of which it may be a part
+    is_rising: bool = True  # so that a match which ends a frame later will probably be better
+    has_won: bool = False  # before it was due, so that no other label enters against it
 
     @property
     def fires(self) -> bool:
@@ -37,6 +39,10 @@ class _Contender:
     @property
     def is_out_of_place(self) -> bool:
         return self.only_alone and not self.is_alone
+
+    @property
+    def evidence_in_speech(self) -> float:
+        return self.candidate.evidence - self.candidate.in_speech_cost
 
     def found_in_speech(self) -> None:
         if self.is_alone:
@@ -102,14 +108,24 @@ class Contest:
             return
         for winner in self._winners.values():
             if winner.stands_against(new) and (winner.is_convincing or not new.beats(winner)):
+                if winner.has_won and winner.repeats(new) and candidate.evidence > winner.candidate.evidence:
+                    winner.candidate, winner.stop = candidate, new.stop  # the next command may follow on its true end
                 return
+        if any(c.has_won and c.candidate.label != label and c.overlaps(new) for c in self.pending):
+            return
         same = [c for c in self.pending if c.repeats(new)]
+        new.has_won = any(c.has_won for c in same)
+        new.is_rising = all(c.evidence + tuning.LEVELLING_EVIDENCE < new.evidence for c in same)
         if all(c.evidence < new.evidence for c in same):
             self.pending = [c for c in self.pending if c not in same] + [new]
 
     def settle(self, now: int) -> list[Decision]:
         """Decide what is due by frame `now`."""
-        for c in [c for c in self.pending if c.due <= now]:
+        ripe = [c for c in self.pending if c.due <= now]
+        for c in self.pending:
+            if c.due > now:
+                self._hasten(c, now)
+        for c in ripe:
             self._look_at_what_follows(c)
             if self._may_be_in_a_sentence(c, now):
                 c.due, c.is_awaiting = now + 1, True
@@ -134,6 +150,31 @@ class Contest:
 
     def _earliest_due(self, candidate: Candidate) -> int:
         return max(candidate.stop + tuning.WAIT_FRAMES, pauses.known_at(self._timeline, candidate))
+
+    def _hasten(self, c: _Contender, now: int) -> None:
+        """Cut the wait short where it could change nothing.
+
+        Who wins must not depend on how a label is set. So a clear match wins at once, and its settings only say whether
+        it must then still wait to see if a pause follows.
+        """
+        heard = c.candidate
+        if heard.linger_frames or heard.label in self._rules.may_begin_a_sentence or c.leans_on_another:
+            return
+        if self._is_clear(c, now) and not self._may_be_in_a_sentence(c, now):
+            c.has_won = True
+            if c.evidence_in_speech >= c.needed and not c.only_alone:
+                c.due = now
+                if pauses.goes_on_so_far(self._timeline, heard, now):
+                    c.found_in_speech()
+        if pauses.is_sure_after(self._timeline, heard, now) and not self._may_be_in_a_sentence(c, now):
+            c.due = now
+
+    def _is_clear(self, c: _Contender, now: int) -> bool:
+        """Whether it is past its best, and would beat its rivals and chance even without a pause after it."""
+        if c.candidate.is_short or (c.is_rising and now <= c.stop):
+            return False
+        rivals = (o.evidence for o in self.pending if o.candidate.label != c.candidate.label and o.overlaps(c))
+        return c.evidence_in_speech >= max([0, *rivals]) + tuning.CLEAR_EVIDENCE
 
     def _may_be_in_a_sentence(self, c: _Contender, now: int) -> bool:
         sentence = self._unfinished

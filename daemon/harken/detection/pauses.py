@@ -30,6 +30,16 @@ def may_go_on(timeline: Timeline, c: Candidate) -> bool:
     return bool(timeline.speech[_after(c)].max() > 0)
 
 
+def goes_on_so_far(timeline: Timeline, c: Candidate, now: int) -> bool:
+    """Whether any speech has followed, as far as is known when the vectors have come to frame `now`."""
+    return bool(timeline.speech[_after(c).start : now - timeline.speech_known_at(0)].max(initial=0) > 0)
+
+
+def is_sure_after(timeline: Timeline, c: Candidate, now: int) -> bool:
+    """Whether `pause_after` will hold, since too few of its frames are still to come for them to spoil it."""
+    return now >= known_at(timeline, c) - tuning.STRAY_FRAMES and not goes_on_so_far(timeline, c, now)
+
+
 def known_at(timeline: Timeline, c: Candidate) -> int:
     """The frame from which `pause_after` and `may_go_on` can tell."""
     return timeline.speech_known_at(_after(c).stop)

@@ -15,6 +15,7 @@ class Setting(NamedTuple):
     only_alone: bool
     after: tuple[str, int] | None = None  # its wake word, and the most frames from the end of that to its start
     bars_guests: bool = False
+    beside_sentences: bool = False  # it has recordings, in a model that has typed sentences too
 
 
 class Rules:
@@ -24,6 +25,8 @@ class Rules:
         self.bars_guests = {label for label, setting in settings.items() if setting.bars_guests}
         self.after = {label: setting.after for label, setting in settings.items() if setting.after}
         self.wake_words = {word for word, _ in self.after.values()}
+        # Only the full wait shows that. A wake word is spared it, since a request that is lost cannot be brought back.
+        self.may_begin_a_sentence = {label for label, s in settings.items() if s.beside_sentences} - self.wake_words
         # Below this a candidate is not even a near miss. Turning labels down never raises it: they still contest.
         self.floor = max(min([0.0, *self.needed.values()]) - tuning.NEAR_MISS_EVIDENCE, tuning.HOPELESS_EVIDENCE)
 

@@ -8,6 +8,9 @@ HOPELESS_EVIDENCE = -50.0  # keeps the floor finite at sensitivity 1
 
 # Contests
 WAIT_FRAMES = 8  # after a match, in which a better one can still replace it
+# A clear match does not wait. Chosen on odd-numbered scenes of the corpus, where these change no detection.
+CLEAR_EVIDENCE = 0.5  # by which it leads chance and its rivals
+LEVELLING_EVIDENCE = 0.2  # a match that gains less than this on the last is as good as over
 BEATEN_WAIT_FRAMES = 24  # for which a beaten match waits, in case the better one turns out not to stand alone
 TOUCH_FRAMES = 6  # that two matches may share and still be two things
 LONGER_FRAMES = 8  # by which a match must exceed one inside it to be the longer command

@@ -27,6 +27,7 @@ class Vocabulary:
                 parts[entry.kind].only_alone(catalogue, label),
                 (entry.after, round(entry.within * FRAME_RATE)) if entry.after else None,
                 entry.voices == "enrolled",
+                entry.kind == "command" and bool(catalogue.grammars),
             )
             for label, entry in catalogue.entries.items()
         }
