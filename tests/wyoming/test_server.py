@@ -11,6 +11,7 @@ from wyoming.asr import Transcribe, Transcript
 from wyoming.audio import AudioChunk, AudioStart, AudioStop
 from wyoming.client import AsyncTcpClient
 from wyoming.error import Error
+from wyoming.event import async_read_event
 from wyoming.info import Describe, Info
 from wyoming.wake import Detect, Detection, NotDetected
 
@@ -193,6 +194,8 @@ def test_bad_events_get_an_error_and_harm_nobody(shared_model, caplog):
         (b"[1]\n", "not a Wyoming event"),
         (b"[" * 9_000 + b"\n", "not a Wyoming event"),
         (line("detect", payload_length="3"), "not a Wyoming event"),
+        (line("detect", payload_length=-30), "not a Wyoming event"),
+        (line("detect", data_length=3) + b"[1]", "not a Wyoming event"),
         (line("detect", data={"names": "stop"}), "malformed"),
         (line("audio-chunk"), "malformed"),
         (line("audio-chunk", data=audio | {"width": 0}), "malformed"),
@@ -217,6 +220,18 @@ def test_bad_events_get_an_error_and_harm_nobody(shared_model, caplog):
 
     serving(test, shared_model)
     assert "Traceback" not in caplog.text
+
+
+def test_a_client_that_is_slow_to_read_gets_every_answer_and_holds_nobody_up(shared_model):
+    async def test(port):
+        reader, writer = await asyncio.open_connection("127.0.0.1", port, limit=1 << 17)
+        writer.write(line("ping", data={"text": "x" * 60_000}) * 400)  # more than the kernel buffers
+        await asyncio.sleep(0.5)
+        assert await describe(port) == COMMANDS
+        assert [(await async_read_event(reader)).type for _ in range(400)] == ["pong"] * 400
+        writer.close()
+
+    serving(test, shared_model)
 
 
 def test_connections_are_capped_and_an_idle_one_gives_up_its_place(shared_model):

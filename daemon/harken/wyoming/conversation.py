@@ -14,11 +14,13 @@ from wyoming.info import AsrModel, AsrProgram, Attribution, Describe, Info, Wake
 from wyoming.ping import Ping, Pong
 from wyoming.wake import Detect, Detection, NotDetected
 
+from harken.audio import SAMPLE_RATE
 from harken.audio.convert import from_pcm
 from harken.detection import events
 from harken.detection.detector import Detector
 from harken.detection.vocabulary import Vocabulary
 from harken.errors import HarkenError
+from harken.features import STEP_SAMPLES
 from harken.installed import VERSION
 from harken.service.logs import Limit
 from harken.wyoming.transcript import languages, transcript
@@ -52,6 +54,8 @@ class Conversation:
         self._request = _Request()
         self._detector: Detector | None = None
         self._format = 0, 0  # the detector's rate and channels
+        self._held = bytearray()  # 16-bit audio that does not yet complete one of the detector's steps
+        self._step_bytes = 0
         self._has_detected = False
         self._said: deque[events.Detection] | None = None  # so far, if this stream is to be transcribed
 
@@ -61,18 +65,18 @@ class Conversation:
             if AudioChunk.is_type(event.type):
                 return self._hear(msgspec.convert(event.data, _Audio), event.payload or b"", vocabulary)
             if Detect.is_type(event.type):
-                self._select(msgspec.convert(event.data or {}, _Request), vocabulary)
+                self._select(msgspec.convert(event.data, _Request), vocabulary)
             if Transcribe.is_type(event.type):
-                self._request, self._detector = msgspec.convert(event.data or {}, _Request), None
+                self._request, self._detector = msgspec.convert(event.data, _Request), None
                 self._said = deque(maxlen=_MOST_COMMANDS_IN_A_REQUEST)
         except msgspec.ValidationError as error:
             raise HarkenError(f"a malformed {event.type} event: {error}") from None
         if Describe.is_type(event.type):
             return [self._describe(vocabulary)]
         if Ping.is_type(event.type):
-            return [Pong(event.data.get("text") if isinstance(event.data, dict) else None)]
+            return [Pong(event.data.get("text"))]
         if AudioStop.is_type(event.type):
-            last = self._report(self._detector.flush(), None) if self._detector else []
+            last = self._report(self._push(len(self._held)) + self._detector.flush(), None) if self._detector else []
             answers = last if self._has_detected else [NotDetected(self._request.context)]
             if self._said is not None:
                 answers = [self._transcript(self._said, vocabulary)]
@@ -122,13 +126,23 @@ class Conversation:
                 channels=audio.channels,
                 sensitivity=self._sensitivity,
             )
+            self._held.clear()
+            # A resampler moves the steps' edges, so at another rate nothing is held back.
+            self._step_bytes = 2 * audio.channels * (STEP_SAMPLES if audio.rate == SAMPLE_RATE else 1)
         elif self._said is None and self._detector.vocabulary is not vocabulary:
             self._detector.use(vocabulary)
         if len(pcm) % (audio.width * audio.channels):
             raise HarkenError("an audio-chunk ends in the middle of a sample: send whole samples")
         if audio.width != 2:
             pcm = AudioChunkConverter(width=2).convert(AudioChunk(audio.rate, audio.width, audio.channels, pcm)).audio
-        return self._report(self._detector.push(from_pcm(pcm).reshape(-1, audio.channels)), audio.timestamp)
+        self._held += pcm
+        whole = len(self._held) // self._step_bytes * self._step_bytes
+        return self._report(self._push(whole), audio.timestamp) if whole else ()
+
+    def _push(self, count_bytes: int) -> list[events.Event]:
+        assert self._detector is not None
+        pcm, self._held = bytes(self._held[:count_bytes]), self._held[count_bytes:]
+        return self._detector.push(from_pcm(pcm))
 
     def _report(self, heard: list[events.Event], timestamp: float | None) -> Sequence[Eventable]:
         assert self._detector is not None

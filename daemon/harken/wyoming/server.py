@@ -1,14 +1,17 @@
 """The TCP server. The protocol has no authentication and its library no limits, so the limits are here."""
 
 import asyncio
-import contextlib
+import io
 import logging
 import socket
+import time
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
+from typing import cast
 
 from wyoming.error import Error
-from wyoming.event import Event, async_read_event, async_write_event
+from wyoming.event import Eventable, write_event
 
 from harken.api import load
 from harken.detection.detector import Detector
@@ -16,19 +19,13 @@ from harken.errors import HarkenError
 from harken.model.catalogue import DEFAULT_SENSITIVITY, clean_label
 from harken.model.watching import LOOK_EVERY_SECONDS, Watcher
 from harken.wyoming.conversation import Conversation, faults
+from harken.wyoming.framing import Framer
 from harken_client.wording import counted
 
-LONGEST_HEADER = 1 << 16  # bytes
-LONGEST_PART = 1 << 18  # bytes of an event's data or payload: 8 s of Home Assistant's audio
+_TURN_BYTES = 4096  # that are read at once, so that a client which sends faster than real time takes turns
+_PARTING_SECONDS = 0.5  # in which a client can read why it was refused
 
 log = logging.getLogger("harken")
-
-
-class _CappedReader(asyncio.StreamReader):
-    async def readexactly(self, n: int) -> bytes:
-        if n > LONGEST_PART:
-            raise HarkenError(f"an event is too large: send at most {LONGEST_PART} bytes in one")
-        return await super().readexactly(n)
 
 
 class WakeServer:
@@ -44,68 +41,96 @@ class WakeServer:
         idle: float = 60.0,
     ) -> None:
         self._model, self._watcher = model, Watcher(model)
-        self._vocabulary = load(model)
-        self._labels, self._sensitivity = [clean_label(label) for label in labels], sensitivity
-        self._most, self._idle = connections, idle
-        self._open: set[asyncio.StreamWriter] = set()
-        if missing := set(self._labels) - set(self._vocabulary.labels):
+        self.vocabulary = load(model)
+        self.labels, self.sensitivity = [clean_label(label) for label in labels], sensitivity
+        self.most, self.idle = connections, idle
+        self.open: set[_Connection] = set()
+        if missing := set(self.labels) - set(self.vocabulary.labels):
             raise HarkenError(f"the model has no command {min(missing)!r}: `harken list` shows what it has")
-        Detector(self._vocabulary, sensitivity=sensitivity).warm_up()
+        Detector(self.vocabulary, sensitivity=sensitivity).warm_up()
 
     async def serve(self, listener: socket.socket) -> None:
         """Until it is cancelled."""
-        server = await asyncio.get_running_loop().create_server(
-            lambda: asyncio.StreamReaderProtocol(_CappedReader(LONGEST_HEADER), self._connection), sock=listener
-        )
+        server = await asyncio.get_running_loop().create_server(lambda: _Connection(self), sock=listener)
         try:
             while True:
                 await asyncio.sleep(LOOK_EVERY_SECONDS)
+                for connection in self.open:
+                    if connection.ends_at < time.monotonic():
+                        connection.transport.abort()  # `close` would wait for ever on a client that does not read
                 await self._follow_model()
         finally:
             server.close()
-            for writer in self._open:
-                writer.transport.abort()
+            for connection in self.open:
+                connection.transport.abort()
 
     async def _follow_model(self) -> None:
         if self._watcher.has_changed():
             try:
-                self._vocabulary = await asyncio.to_thread(load, self._model)
-                log.info("the model changed, and has %s", counted(len(self._vocabulary.labels), "command"))
+                self.vocabulary = await asyncio.to_thread(load, self._model)
+                log.info("the model changed, and has %s", counted(len(self.vocabulary.labels), "command"))
             except HarkenError as error:
                 log.warning("keeping the model as it was: %s", error)
 
-    async def _connection(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
-        self._open.add(writer)
+
+class _Connection(asyncio.BufferedProtocol):
+    """A client may vanish at any moment, and Home Assistant always does, without an audio-stop."""
+
+    def __init__(self, server: WakeServer) -> None:
+        self._server, self._conversation = server, Conversation(server.labels, server.sensitivity)
+        self._framer, self._buffer = Framer(), memoryview(bytearray(_TURN_BYTES))
+        self._is_refused = self._is_backed_up = False
+        self.ends_at = time.monotonic() + server.idle
+
+    def connection_made(self, transport: asyncio.BaseTransport) -> None:
+        self.transport, server = cast(asyncio.Transport, transport), self._server
+        if len(server.open) < server.most:
+            server.open.add(self)
+        else:
+            self._refuse(f"all {server.most} connections are in use: allow more with --connections")
+            self.transport.abort()
+
+    def connection_lost(self, _: Exception | None) -> None:
+        self._server.open.discard(self)
+
+    def get_buffer(self, _: int) -> memoryview:
+        return self._buffer
+
+    def buffer_updated(self, nbytes: int) -> None:
+        if not self._is_refused:
+            self._framer.unread += self._buffer[:nbytes]
+            self._converse()
+
+    def pause_writing(self) -> None:
+        self._is_backed_up = True
+        self.transport.pause_reading()
+
+    def resume_writing(self) -> None:
+        self._is_backed_up = False
+        self.transport.resume_reading()
+        if not self._is_refused:
+            self._converse()
+
+    def _converse(self) -> None:
+        framer, server = self._framer, self._server
         try:
-            # A client may vanish at any moment, and Home Assistant always does, without an audio-stop.
-            with contextlib.suppress(OSError, EOFError, asyncio.CancelledError):
-                try:
-                    await self._converse(reader, writer)
-                except HarkenError as error:
-                    faults.warning("closed a connection: %s", error)
-                    await asyncio.wait_for(async_write_event(Error(str(error), "refused").event(), writer), 1)
-        finally:
-            self._open.remove(writer)
-            writer.transport.abort()  # `close` would wait for ever on a client that does not read
+            while framer.unread and not self._is_backed_up and (event := framer.next()):
+                self.ends_at = time.monotonic() + server.idle
+                for answer in self._conversation.answer(event, server.vocabulary):
+                    self._send(answer)
+        except HarkenError as error:
+            self._refuse(str(error))
+        except UnicodeEncodeError:
+            self._refuse("an event holds half of a surrogate pair: send valid Unicode")
 
-    async def _converse(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
-        if len(self._open) > self._most:
-            raise HarkenError(f"all {self._most} connections are in use: allow more with --connections")
-        conversation = Conversation(self._labels, self._sensitivity)
-        while True:
-            try:
-                async with asyncio.timeout(self._idle):
-                    for answer in conversation.answer(await _read(reader), self._vocabulary):
-                        await async_write_event(answer.event(), writer)
-            except UnicodeEncodeError:
-                raise HarkenError("an event holds half of a surrogate pair: send valid Unicode") from None
-            await asyncio.sleep(0)  # a client that sends faster than real time takes turns with the others
+    def _send(self, answer: Eventable) -> None:
+        write_event(answer.event(), encoded := io.BytesIO())
+        if not self.transport.is_closing():
+            self.transport.write(encoded.getvalue())
 
-
-async def _read(reader: asyncio.StreamReader) -> Event:
-    with contextlib.suppress(AttributeError, KeyError, TypeError, RecursionError):  # JSON, but of another shape
-        if event := await async_read_event(reader):
-            return event
-    if reader.at_eof():
-        raise EOFError
-    raise HarkenError("that is not a Wyoming event: connect with Home Assistant's Wyoming integration")
+    def _refuse(self, reason: str) -> None:
+        faults.warning("closed a connection: %s", reason)
+        self._is_refused, self.ends_at = True, time.monotonic() + _PARTING_SECONDS
+        self._send(Error(reason, "refused"))
+        with suppress(OSError):
+            self.transport.write_eof()
