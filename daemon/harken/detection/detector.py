@@ -23,13 +23,16 @@ from harken.recognisers.contract import LOOK_BACK_FRAMES, Candidate, Listener
 
 _LONGEST_UTTERANCE_FRAMES = 30 * FRAME_RATE  # endless speech is reported in pieces
 _LOUDEST = np.float32(1e5)
+_BUFFER_SAMPLES = MOST_FRAMES_AT_ONCE * FRAME_SAMPLES
+_FLOAT = np.dtype(np.float32)
 
 
 @kernel
-def _copy_finite(samples: Floats, out: Floats) -> None:
+def _copy_finite(samples: Floats, first: int, count: int, out: Floats, at: int) -> None:
     """One NaN or infinity would stay in the noise floors for ever."""
-    for n in range(len(samples)):
-        out[n] = samples[n] if abs(samples[n]) < _LOUDEST else np.float32(0)
+    source, target = samples[first : first + count], out[at : at + count]
+    for n in range(len(source)):
+        target[n] = source[n] if abs(source[n]) < _LOUDEST else np.float32(0)
 
 
 class Detector:
@@ -43,10 +46,10 @@ class Detector:
         channels: int = 1,
         sensitivity: float = DEFAULT_SENSITIVITY,
     ) -> None:
-        self._rate, self._channels = rate, channels
+        self._rate, self._channels, self._is_native = rate, channels, (rate, channels) == (SAMPLE_RATE, 1)
         self.vocabulary, self.sensitivity = vocabulary, checked_sensitivity(sensitivity)
         self.level = -110.0  # dBFS, of the latest 20 ms
-        self._buffer = np.zeros(MOST_FRAMES_AT_ONCE * FRAME_SAMPLES, np.float32)
+        self._buffer = np.zeros(_BUFFER_SAMPLES, np.float32)
         self._origin = self._taken = 0  # samples before the last restart, and since
         self._cut_off: list[Event] = []  # the ends of sounds that a restart interrupted, until they are returned
         self._restart()
@@ -69,6 +72,8 @@ class Detector:
     def push(self, block: ArrayLike) -> list[Event]:
         """Take float samples from -1 to 1, int16 or int32, shaped (samples,) or (samples, channels)."""
         samples = np.asarray(block)
+        if self._is_native and samples.ndim == 1 and samples.dtype == _FLOAT:
+            return self._take(np.ascontiguousarray(samples))
         if samples.dtype.kind == "i" and samples.itemsize in (2, 4):
             samples = samples * np.float32(2.0 ** (1 - 8 * samples.itemsize))
         is_interleaved = samples.ndim == 1 and not len(samples) % self._channels
@@ -137,26 +142,28 @@ class Detector:
 
     def _take(self, samples: Floats) -> list[Event]:
         events, self._cut_off = self._cut_off, []
-        while len(samples):
+        first, total = 0, len(samples)
+        while first < total:
             held = self._taken % STEP_SAMPLES
             # One step at a time keeps the events of speech and of sounds in one order, whatever the blocks are.
-            count = min(len(samples), (STEP_SAMPLES if self._to_audio else len(self._buffer)) - held)
-            _copy_finite(np.ascontiguousarray(samples[:count]), self._buffer[held:])
-            samples, self._taken = samples[count:], self._taken + count
+            count = min(total - first, (STEP_SAMPLES if self._to_audio else _BUFFER_SAMPLES) - held)
+            _copy_finite(samples, first, count, self._buffer, held)
+            first, self._taken = first + count, self._taken + count
             if whole := (held + count) // STEP_SAMPLES * STEP_SAMPLES:
-                for stretch in self._gate.push(self._buffer[:whole]):
+                steps = self._buffer[:whole]
+                for stretch in self._gate.push(steps):
                     events += self._hear_speech(stretch)
                 if self._to_audio:
-                    events += self._hear_audio(self._buffer[:whole])
-                self.level = float(self._gate.levels[-1])
+                    events += self._hear_audio(steps)
+                self.level = self._gate.levels.item(-1)
                 if whole < held + count:
                     self._buffer[: held + count - whole] = self._buffer[whole : held + count]
         return events
 
     def _hear_speech(self, stretch: Stretch) -> list[Event]:
         first, levels = stretch.first * STEP_FRAMES, stretch.levels
-        start, loudest = self._utterance or (first, -np.inf)
-        if first + len(levels) > start + _LONGEST_UTTERANCE_FRAMES:
+        (start, loudest), stop = self._utterance or (first, -np.inf), first + len(levels)
+        if stop > start + _LONGEST_UTTERANCE_FRAMES:
             cut = start + _LONGEST_UTTERANCE_FRAMES - first
             before = Stretch(stretch.first, stretch.samples[: cut * FRAME_SAMPLES], levels[:cut], False)
             after = Stretch(
@@ -168,17 +175,18 @@ class Detector:
         if stretch.closes:
             decisions += self._arbiter.end_utterance([c for one in self._to_speech for c in one.end_utterance()])
             self._timeline.end_utterance()
-        events = list(map(self._event, decisions))
+        events = list(map(self._event, decisions)) if decisions else []
         self._utterance = start, (loudest := max(loudest, *levels.tolist()))
-        if stretch.closes or first + len(levels) == start + _LONGEST_UTTERANCE_FRAMES:
-            events.append(Utterance(self._time(start), self._time(first + len(levels)), round(loudest, 1)))
+        if stretch.closes or stop == start + _LONGEST_UTTERANCE_FRAMES:
+            events.append(Utterance(self._time(start), self._time(stop), round(loudest, 1)))
             self._utterance = None
         return events
 
     def _hear_audio(self, step: Floats) -> list[Event]:
         stop = self._taken // FRAME_SAMPLES
         frames = Frames(stop - STEP_FRAMES, stop, step.reshape(STEP_FRAMES, FRAME_SAMPLES))
-        return list(map(self._event, self._arbiter.judge_audio(self._candidates(self._to_audio, frames), frames)))
+        decisions = self._arbiter.judge_audio(self._candidates(self._to_audio, frames), frames)
+        return list(map(self._event, decisions)) if decisions else []
 
     def _candidates(self, listeners: list[Listener], frames: Frames) -> list[Candidate]:
         found: list[Candidate] = []

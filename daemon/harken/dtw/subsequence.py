@@ -36,6 +36,11 @@ def remaining_cost_bound(template: Floats, parts: Parts) -> Floats:
     return np.asarray(least.sum() - np.cumsum(least), np.float32)
 
 
+def heeded_dimensions(templates: Sequence[Floats]) -> int:
+    """Those up to the last that is not 0 in every frame. A command's template ignores the voice, which comes last."""
+    return max((int(np.flatnonzero(one.any(axis=0)).max(initial=0)) + 1 for one in templates), default=0)
+
+
 class Templates:
     """Templates laid out for the kernel. Any number of searches can share them.
 
@@ -52,7 +57,7 @@ class Templates:
         firsts = np.cumsum([0, *(len(templates[group[0]]) for group in groups)])
         self.rows = int(firsts[-1])
         self.dimensions = templates[0].shape[1] if templates else 0
-        panels = aligned_zeros(self.rows, self.dimensions, COLUMNS)
+        panels = aligned_zeros(self.rows, heeded := heeded_dimensions(templates), COLUMNS)
         limits, goals = aligned_zeros(2, self.rows, COLUMNS)
         limits[:] = goals[:] = -FAR
         owners = np.zeros((len(groups), COLUMNS), np.int64)
@@ -60,7 +65,7 @@ class Templates:
             for lane, owner in enumerate(group):
                 template, first = templates[owner], firsts[number]
                 last, budget = first + len(template) - 1, thresholds[owner] * len(template)
-                panels[first : last + 1, :, lane] = template
+                panels[first : last + 1, :, lane] = template[:, :heeded]
                 limit = budget + _ROUNDING - (remaining_cost_bound(template, parts) if parts else 0)
                 limits[first : last + 1, lane] = limit if abandon else np.inf
                 goals[last, lane], owners[number, lane] = budget, owner
@@ -83,6 +88,7 @@ def _search(frames: Floats, tables: tuple[Any, ...], state: tuple[Any, ...], dis
     panels, limits, goals, has_goal, firsts, owners = tables
     carried, depths, cells, similarities = state
     found = rows_done = 0
+    distances[:] = FAR
     one = splat(1.0)
     for group in range(len(owners)):
         first = firsts[group]
@@ -158,7 +164,6 @@ class Search:
         if len(frames) % ROWS or (self._templates.count and frames.shape[1] != self._templates.dimensions):
             raise ValueError(f"expected a multiple of {ROWS} frames of the templates' width, got {frames.shape}")
         distances = np.empty((len(frames), self._templates.count), np.float32)
-        distances.fill(FAR)
         found, rows_done = _search(frames, self._templates.tables, self._state, distances)
         self.rows_done += rows_done
         return distances if found else None

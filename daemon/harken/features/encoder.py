@@ -163,7 +163,8 @@ class Encoder:
 
     def push(self, cepstra: Floats, ripples: Floats) -> tuple[Floats, Floats]:
         """Turn whole steps into (frames, dimensions) and (frames, len(Cue))."""
-        frames, cues = (np.empty((len(ripples), width), np.float32) for width in (_DIMENSIONS, _CUES))
+        count = len(ripples)
+        frames, cues = np.empty((count, _DIMENSIONS), np.float32), np.empty((count, _CUES), np.float32)
         _encode(cepstra, ripples, self._weights, self._state, self._now, frames, cues)
-        self._now += len(frames)
+        self._now += count
         return frames, cues

@@ -11,7 +11,6 @@ from numpy.typing import NDArray
 
 from harken.arrays import Floats
 from harken.audio import SAMPLE_RATE
-from harken.audio.convert import to_pcm
 from harken.features import FRAME_SAMPLES, STEP_FRAMES, STEP_SAMPLES
 from harken.native.jit import kernel
 from harken.native.lanes import LANES, fma, load, splat, total
@@ -59,6 +58,15 @@ def _rises(samples: Floats, floors: Floats, levels: Floats) -> Floats:
     return rises
 
 
+@kernel
+def _amplified(samples: Floats, mean: float, gain: float) -> NDArray[np.int16]:
+    pcm = np.empty(len(samples), np.int16)
+    for n in range(len(samples)):
+        value = (samples[n] - np.float32(mean)) * np.float32(gain) * np.float32(32768)
+        pcm[n] = min(max(np.rint(value), np.float32(-32768)), np.float32(32767))
+    return pcm
+
+
 def measure(samples: Floats, floors: Floats, levels: Floats) -> NDArray[np.bool_]:
     """Write each frame's level, and say of each step whether it rises enough to open a gate."""
     return _rises(samples, floors, levels) > _RISE_TO_OPEN
@@ -96,7 +104,8 @@ class Gate:
                     stretches.append(Stretch(self._steps + begin, *_cut(steps, levels, begin, step + 1), True))
                     begin = step + 1
         if self._remaining:
-            stretches.append(Stretch(self._steps + begin, *_cut(steps, levels, begin, len(rises)), False))
+            rest = _cut(steps, levels, begin, len(rises)) if begin else (steps, levels)
+            stretches.append(Stretch(self._steps + begin, *rest, False))
         else:
             self._hold(steps, levels, begin, len(rises))
         self._steps += len(rises)
@@ -105,8 +114,9 @@ class Gate:
     def _is_speech(self, steps: Floats, levels: Floats, step: int) -> bool:
         frame = step * STEP_FRAMES + int(levels[step * STEP_FRAMES : (step + 1) * STEP_FRAMES].argmax())
         samples = steps[frame * FRAME_SAMPLES : (frame + 1) * FRAME_SAMPLES]
-        gain = np.float32(10 ** ((_VAD_LEVEL - float(levels[frame])) / 20))
-        return bool(self._vad.is_speech(to_pcm((samples - samples.sum() / FRAME_SAMPLES) * gain), SAMPLE_RATE))
+        gain = 10 ** ((_VAD_LEVEL - float(levels[frame])) / 20)
+        pcm = _amplified(samples, float(samples.sum()) / FRAME_SAMPLES, gain)
+        return bool(self._vad.is_speech(pcm.tobytes(), SAMPLE_RATE))
 
     def _hold(self, steps: Floats, levels: Floats, begin: int, end: int) -> None:
         samples, levels = _cut(steps, levels, max(begin, end - PRE_ROLL), end)

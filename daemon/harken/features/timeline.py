@@ -26,27 +26,42 @@ class Frames(NamedTuple):
     values: Floats
 
 
+class _Tape:
+    """The rows that the tracks share: each output of the front end, as it came."""
+
+    def __init__(self, kept_frames: int, dimensions: int) -> None:
+        rows = kept_frames + 2 * MOST_FRAMES_AT_ONCE
+        self.vectors, self.cues = np.zeros((rows, dimensions), np.float32), np.zeros((rows, len(Cue)), np.float32)
+        self.levels = np.full(rows, _SILENT, np.float32)
+        self.cues[:, _SPEECH] = self.cues[:, _HINDSIGHT] = _SILENT
+        self._kept = self.filled = kept_frames
+        self.heard = 0  # the frame at which the audio ends
+
+    def append(self, vectors: Floats, cues: Floats, levels: Floats, heard: int) -> None:
+        at = self.filled
+        if at + len(levels) > len(self.levels):
+            for rows in (self.vectors, self.cues, self.levels):
+                rows[: self._kept] = rows[at - self._kept : at]
+            at = self._kept
+        new = slice(at, at + len(levels))
+        self.vectors[new], self.cues[new], self.levels[new] = vectors, cues, levels
+        self.filled, self.heard = new.stop, heard
+
+
 class Track:
     """A number or a vector for each recent frame. What it returns is a view, which holds until the next push."""
 
-    def __init__(self, kept_frames: int, late_frames: int, before_stream: float, *shape: int) -> None:
-        self._rows = np.full((kept_frames + 2 * MOST_FRAMES_AT_ONCE, *shape), before_stream, np.float32)
-        self._kept = self._filled = kept_frames
-        self.late_frames = late_frames
-        self.stop = -late_frames  # the frame after the newest
+    def __init__(self, tape: _Tape, rows: Floats, late_frames: int) -> None:
+        self._tape, self._rows, self.late_frames = tape, rows, late_frames
+
+    @property
+    def stop(self) -> int:
+        """The frame after the newest."""
+        return self._tape.heard - self.late_frames
 
     def __getitem__(self, frames: slice) -> Floats:
-        row_of_zero = self._filled - self.stop
+        row_of_zero = self._tape.filled - self._tape.heard + self.late_frames
         return self._rows[frames.start + row_of_zero : frames.stop + row_of_zero]
-
-    def append(self, values: Floats, heard: int) -> None:
-        """Add what the front end gave for the audio that ends at frame `heard`."""
-        at = self._filled
-        if at + len(values) > len(self._rows):
-            self._rows[: self._kept] = self._rows[at - self._kept : at]
-            at = self._kept
-        self._filled, self.stop = at + len(values), heard - self.late_frames
-        self._rows[at : self._filled] = values
 
 
 class Timeline:
@@ -57,23 +72,22 @@ class Timeline:
 
     def __init__(self, features: Features, kept_frames: int) -> None:
         frontend = self._frontend = Frontend(features)
-        late = frontend.lateness
-        self.vectors = Track(kept_frames, late.frames, 0, frontend.dimensions)
-        self.cues = Track(kept_frames, late.frames, 0, len(Cue))  # but for those of speech, which are these two:
-        self.speech = Track(kept_frames, late.speech, _SILENT)
-        self.speech_in_hindsight = Track(kept_frames, late.hindsight, _SILENT)
-        self.levels = Track(kept_frames, 0, _SILENT)  # dBFS
-        self._tracks = self.vectors, self.cues, self.speech, self.speech_in_hindsight, self.levels
+        late, tape = frontend.lateness, _Tape(kept_frames, frontend.dimensions)
+        self._tape = tape
+        self.vectors = Track(tape, tape.vectors, late.frames)
+        self.cues = Track(tape, tape.cues, late.frames)  # but for those of speech, which are these two:
+        self.speech = Track(tape, tape.cues[:, _SPEECH], late.speech)
+        self.speech_in_hindsight = Track(tape, tape.cues[:, _HINDSIGHT], late.hindsight)
+        self.levels = Track(tape, tape.levels, 0)  # dBFS
         self.utterance_start = self.vectors.stop
         self._is_between_utterances = True
 
     def push(self, first: int, samples: Floats, levels: Floats) -> Frames:
         """Take whole steps of audio, from frame `first` on. Returns the vectors that have become known."""
         (vectors, cues), heard = self._frontend.push(samples), first + len(levels)
-        outputs = vectors, cues, cues[:, _SPEECH], cues[:, _HINDSIGHT], levels
-        for track, values in zip(self._tracks, outputs, strict=True):
-            track.append(values, heard)
-        frames = Frames(self.vectors.stop - len(levels), self.vectors.stop, vectors)
+        self._tape.append(vectors, cues, levels, heard)
+        late = self.vectors.late_frames
+        frames = Frames(first - late, heard - late, vectors)
         if self._is_between_utterances:
             self.utterance_start, self._is_between_utterances = frames.start, False
         return frames

@@ -100,6 +100,17 @@ def _as_lanes(_: Any, sums: Any) -> Any:
     return LANES_TYPE(_SUMS), emit
 
 
+@intrinsic
+def _store_bytes(_: Any, array: Any, index: Any, lanes: Any) -> Any:
+    """Each lane's whole part."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> None:
+        small = builder.trunc(builder.fptosi(args[2], _WORDS), _vector(8, LANES))
+        builder.store(small, builder.bitcast(address(context, builder, signature, args), small.type.as_pointer()), 1)
+
+    return types.void(array, index, LANES_TYPE), emit
+
+
 def pack(weights: Floats, bias: Floats) -> Layer:
     """Round (inputs, outputs) to bytes, and lay them out as (panels, inputs / 4, COLUMNS) groups of four.
 
@@ -127,9 +138,9 @@ def _round_rows(x: Floats, rounded: Bytes, ranges: Floats) -> None:
         for lane in range(LANES):
             least, most = min(least, ranges[row, lane]), max(most, ranges[row, LANES + lane])
         step = (most - least) / np.float32(_TOP) + np.float32(1e-9)
-        values, out, inverse = x[row], rounded[row], np.float32(1) / step
-        for c in range(np.uint64(len(values))):
-            out[c] = np.int32((values[c] - least) * inverse + np.float32(0.5))
+        inverse = splat(np.float32(1) / step)
+        for c in range(0, x.shape[1], LANES):
+            _store_bytes(rounded, (row, c), (load(x, (row, c)) - splat(least)) * inverse + splat(0.5))
         ranges[row, 0], ranges[row, 1] = least, step
 
 

@@ -1,5 +1,7 @@
 """A single-threaded matrix product for a few rows at a time, which is too small a job for BLAS."""
 
+import math
+
 import numpy as np
 
 from harken.arrays import Floats
@@ -12,7 +14,7 @@ COLUMNS = 2 * LANES
 
 def aligned_zeros(*shape: int) -> Floats:
     """Zeros that start on a cache line, so that no load of lanes straddles two."""
-    size = int(np.prod(shape))
+    size = math.prod(shape)
     spare = np.zeros(size + 16, np.float32)
     first = -spare.ctypes.data % 64 // 4
     return spare[first : first + size].reshape(shape)
@@ -21,7 +23,8 @@ def aligned_zeros(*shape: int) -> Floats:
 def pack(weights: Floats) -> Floats:
     """Lay (inputs, outputs) out as (panels, inputs, COLUMNS), which `tile` reads from front to back."""
     inputs, outputs = weights.shape
-    wide = np.pad(weights, ((0, 0), (0, padded(outputs, COLUMNS) - outputs)))
+    wide = np.zeros((inputs, padded(outputs, COLUMNS)), np.float32)
+    wide[:, :outputs] = weights
     panels = aligned_zeros(wide.shape[1] // COLUMNS, inputs, COLUMNS)
     panels[:] = wide.reshape(inputs, -1, COLUMNS).transpose(1, 0, 2)
     return panels
