@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 import naive
-from harken.recognisers.commands.matches import closest, distances
+from harken.recognisers.commands.matches import closest_in
 from support.frames import template_from, unit_frames
 
 
@@ -13,5 +13,5 @@ def test_the_closest_matches_are_the_best_local_minima(seed):
     template = template_from(rng, frames)
     ending = naive.subsequence_distances(template, frames)
     minima = sorted(d for t, d in enumerate(ending) if d == ending[max(0, t - 10) : t + 11].min())
-    found = closest(template, frames, distances([template], frames)[:, 0].copy(), 5, 10)
+    found = closest_in(template, frames, 5, 10)
     np.testing.assert_allclose(1 - (found * template).sum(axis=(1, 2)) / len(template), minima[:5], atol=1e-5)

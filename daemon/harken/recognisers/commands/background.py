@@ -74,7 +74,7 @@ class Background:
 
 class RoomMatches(NamedTuple):
     background: Background
-    ending: Floats  # a template's column of `matches.distances`
+    ending: Floats  # a template's `matches.distances`
 
     def sift(self, own: Examples, scores: Callable[[Floats], Floats]) -> Found:
         """`scores` is a verifier that knows no background.
@@ -85,8 +85,9 @@ class RoomMatches(NamedTuple):
         """
         background, ending = self
         inner_radius, length = float(own.member_distances().max()), len(own.template)
-        firing_score = own.least_score - tuning.USUAL_ALLOWANCE
-        sure_score = 1 - tuning.SAID_SHARE * (1 - own.least_score)
+        least_score = own.least_score
+        firing_score = least_score - tuning.USUAL_ALLOWANCE
+        sure_score = 1 - tuning.SAID_SHARE * (1 - least_score)
         close_score, named_score = firing_score - tuning.CLOSE_SCORE, firing_score - tuning.DOUBTFUL_SCORE
         is_said = np.zeros(len(ending), np.bool_)  # for each end, whether its match overlaps the command
         kept: dict[int, tuple[int, float, Floats]] = {}  # by end
@@ -98,7 +99,7 @@ class RoomMatches(NamedTuple):
             if is_said[end]:
                 continue
             start, match = matches.ending_at(own.template, background.frames, end)
-            score, said_score = float(scores(match[None])[0]), own.least_score if is_near else sure_score
+            score, said_score = float(scores(match[None])[0]), least_score if is_near else sure_score
             if score <= close_score:
                 too_far += 1
             elif score > said_score or not background.is_in_running_speech(start, end + 1):

@@ -5,14 +5,11 @@ from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
 from harken.arrays import Floats
-from harken.dtw import FAR
 from harken.dtw.alignment import align
-from harken.dtw.subsequence import Search, Templates
-from harken.native.dense import ROWS
-from harken.recognisers.commands.negatives import restored
+from harken.dtw.scanning import scan
+from harken.recognisers.commands.negatives import STORED_STEP, restored
 
 ANY_DISTANCE = 2.0  # none is larger
-_PIECE_FRAMES = 4096
 
 Stretch = Floats | NDArray[np.int8]  # (frames, dimensions), as the encoder gives them or as they are stored
 
@@ -21,15 +18,9 @@ def _floats(frames: Stretch) -> Floats:
     return restored(frames.view(np.int8)) if frames.dtype == np.int8 else frames.view(np.float32)
 
 
-def distances(templates: list[Floats], frames: Stretch) -> Floats:
-    """(frames, templates): the distance of the best match that ends at each frame."""
-    search = Search(Templates(templates, [ANY_DISTANCE] * len(templates), abandon=False))
-    out = np.full((len(frames), len(templates)), FAR)
-    for first in range(0, len(frames), _PIECE_FRAMES):
-        piece = _floats(frames[first : first + _PIECE_FRAMES])
-        if (found := search.push(np.pad(piece, ((0, -len(piece) % ROWS), (0, 0))))) is not None:
-            out[first : first + len(piece)] = found[: len(piece)]
-    return out
+def distances(template: Floats, frames: Stretch) -> Floats:
+    """Of the best match that ends at each frame."""
+    return scan(template, frames, STORED_STEP if frames.dtype == np.int8 else 1.0)
 
 
 def ending_at(template: Floats, frames: Stretch, end: int) -> tuple[int, Floats]:
@@ -40,9 +31,10 @@ def ending_at(template: Floats, frames: Stretch, end: int) -> tuple[int, Floats]
     return first + int(path[0]), near[path]
 
 
-def closest(template: Floats, frames: Stretch, ending: Floats, most: int, apart_frames: int) -> Floats:
+def closest_in(template: Floats, frames: Stretch, most: int, apart_frames: int) -> Floats:
     """(matches, template frames, dimensions): the best matches, lined up, with ends more than `apart_frames` from
-    a better one. `ending` is a column of `distances`."""
+    a better one."""
+    ending = distances(template, frames)
     around = sliding_window_view(np.pad(ending, apart_frames, constant_values=np.inf), 2 * apart_frames + 1)
     is_best = ending < ANY_DISTANCE
     for offset in range(1, apart_frames + 1):  # of two equal matches, the earlier is the better
@@ -52,10 +44,6 @@ def closest(template: Floats, frames: Stretch, ending: Floats, most: int, apart_
     for match, end in zip(out, ends[np.argsort(ending[ends], kind="stable")], strict=False):
         match[:] = ending_at(template, frames, end)[1]
     return out
-
-
-def closest_in(template: Floats, frames: Stretch, most: int, apart_frames: int) -> Floats:
-    return closest(template, frames, distances([template], frames)[:, 0], most, apart_frames)
 
 
 def products(weights: Floats, lined_up: Floats) -> Floats:

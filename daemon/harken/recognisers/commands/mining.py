@@ -7,7 +7,6 @@ import numpy as np
 
 from harken.arrays import Floats
 from harken.features import FRAME_RATE
-from harken.native.dense import COLUMNS
 from harken.recognisers.commands import matches, negatives, tuning
 from harken.recognisers.commands.background import Background, RoomMatches
 from harken.recognisers.commands.compiled import EncodedBackground
@@ -34,20 +33,16 @@ def mine(
 ) -> Iterator[Negatives]:
     """For each template of each plan in turn. Only one template's matches are held at a time."""
     shipped, room = negatives.shipped(recordings.catalogue.features), Background(background) if background else None
-    wanted = [(label, template) for label, plan in plans.items() for template in plan.own.templates]
-    for first in range(0, len(wanted), COLUMNS):  # one search serves as many templates as it has lanes
-        labels, batch = zip(*wanted[first : first + COLUMNS], strict=True)
-        in_shipped = matches.distances(list(batch), shipped).T
-        in_room = matches.distances(list(batch), room.frames if room else shipped[:0]).T
-        for label, template, shipped_ending, room_ending in zip(labels, batch, in_shipped, in_room, strict=True):
-            apart = tuning.MATCHES_APART_FRAMES
+    apart = tuning.MATCHES_APART_FRAMES
+    for label, plan in plans.items():
+        for template in plan.own.templates:
             yield Negatives(
-                matches.closest(template, shipped, shipped_ending.copy(), tuning.SHIPPED_MATCHES, apart),
+                matches.closest_in(template, shipped, tuning.SHIPPED_MATCHES, apart),
                 len(shipped) / FRAME_RATE / 3600,
                 {
                     name: matches.closest_in(template, rival.sample.unpack(), tuning.SAMPLE_COPIES, apart)
-                    for name, rival in plans[label].rivals.items()
+                    for name, rival in plan.rivals.items()
                 },
                 WrongClips(recordings, label, template),
-                RoomMatches(room, room_ending.copy()) if room else None,
+                RoomMatches(room, matches.distances(template, room.frames)) if room else None,
             )

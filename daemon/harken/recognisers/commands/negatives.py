@@ -1,5 +1,7 @@
 """The shipped frames of speech and noise in which no command is given, and how frames are stored."""
 
+import functools
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -8,8 +10,10 @@ from harken.arrays import Floats
 from harken.features import Features
 
 _SCALE = 72  # steps of a stored value; more would only make the files larger
+STORED_STEP = 1 / _SCALE
 
 
+@functools.lru_cache(1)
 def shipped(features: Features) -> NDArray[np.int8]:
     with np.load(harken_data.FOLDER / f"negatives-{features}.npz") as file:
         return np.asarray(file["frames"], np.int8)
@@ -20,4 +24,4 @@ def shrunk(frames: Floats) -> NDArray[np.int8]:
 
 
 def restored(small: NDArray[np.int8]) -> Floats:
-    return small * np.float32(1 / _SCALE)
+    return small * np.float32(STORED_STEP)

@@ -3,7 +3,6 @@
 import numpy as np
 
 from harken.arrays import Floats
-from harken.native.dense import COLUMNS
 from harken.recognisers.commands import matches
 
 _SPACER_FRAMES = 30  # empty ones, which keep a match from spanning two templates
@@ -14,10 +13,9 @@ def distances_between(outlines: list[list[Floats]]) -> Floats:
     apart = np.full((len(outlines), len(outlines)), np.inf, np.float32)
     streams = [np.concatenate([np.pad(one, ((_SPACER_FRAMES, 0), (0, 0))) for one in own]) for own in outlines]
     starts = np.cumsum([0, *map(len, streams[:-1])])
-    rows = [(number, one) for number, own in enumerate(outlines) for one in own]
-    for first in range(0, len(rows), 4 * COLUMNS):
-        numbers, batch = zip(*rows[first : first + 4 * COLUMNS], strict=True)
-        nearest = np.minimum.reduceat(matches.distances(list(batch), np.concatenate(streams)), starts)
-        np.minimum.at(apart, list(numbers), nearest.T)
+    stream = np.concatenate(streams)
+    for row, own in zip(apart, outlines, strict=True):
+        for one in own:
+            np.minimum(row, np.minimum.reduceat(matches.distances(one, stream), starts), out=row)
     np.fill_diagonal(apart, np.inf)
     return apart
