@@ -91,7 +91,8 @@ def test_a_single_line_can_use_a_list_of_a_file_which_then_outlives_its_intents(
 def test_settings_renaming_removing_and_undo_cover_typed_commands(house):
     before, spoken = store.read(house).catalogue, (said("stop"), said("open the door"), said("turn on the light"))
     apply(house, edits.Configure("stop", sensitivity=0))
-    apply(house, edits.Rename("open", "door"))
+    apply(house, edits.Rename("open", "door"), report=lambda *stage: pytest.fail(f"it compiled: {stage}"))
+    assert store.read(house).compiled
     apply(house, edits.Remove(["light"]))
     assert understood(harken.load(house), *spoken) == [("door", {})]
     for _ in range(3):

@@ -11,7 +11,6 @@ import msgspec
 
 from harken.editing import arranging, edits, waking
 from harken.editing.outcomes import Outcome
-from harken.editing.relabelling import relabelled
 from harken.errors import HarkenError
 from harken.model import store
 from harken.model.catalogue import DEFAULT_SENSITIVITY, Catalogue, Entry, clean_label
@@ -110,7 +109,7 @@ def _follow(model: store.Model, before: Catalogue, edit: edits.Edit, report: Rep
     if model.compiled and _without_settings(model.catalogue) == _without_settings(before):
         return
     if model.compiled and isinstance(edit, edits.Rename):
-        carried = relabelled(model.compiled, before, clean_label(edit.label), clean_label(edit.to))
+        carried = model.compiled.relabelled(before, clean_label(edit.label), clean_label(edit.to))
         if carried:
             model.compiled = carried
             return

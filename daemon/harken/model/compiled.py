@@ -3,18 +3,24 @@
 import hashlib
 import math
 from collections.abc import Iterable
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, TypeVar
 
 import numpy as np
 from msgspec import Meta, Struct
 from numpy.typing import NDArray
 
 Number = Annotated[float, Meta(ge=-1e6, le=1e6)]
+Value = TypeVar("Value")
 
 
 def digest(parts: Iterable[str]) -> str:
     """A hash of what something was derived from."""
     return hashlib.sha256("\n".join(parts).encode()).hexdigest()[:16]
+
+
+def renamed(by_label: dict[str, Value], old: str, new: str) -> dict[str, Value]:
+    """In the order of the labels."""
+    return dict(sorted((new if label == old else label, value) for label, value in by_label.items()))
 
 
 class Array(Struct, frozen=True):

@@ -97,6 +97,9 @@ class Part(Protocol):
     def updated(self, recordings: Recordings, report: Report) -> Self:
         """Compile what has changed. The result depends on the recordings alone, and not on how they were added."""
 
+    def relabelled(self, before: Catalogue, old: str, new: str) -> Self | None:
+        """The same after a renaming, without the seconds that compiling takes. None if it has to be compiled."""
+
     def fits(self, catalogue: Catalogue) -> bool:
         """Whether it is of these entries. A file can hold anything."""
 

@@ -23,6 +23,10 @@ class Compiled(Struct):
     def parts(self) -> dict[Kind, Part]:
         return {"word": self.sentences, **{part.kind: part for part in structs.astuple(self)}}
 
+    def relabelled(self, before: Catalogue, old: str, new: str) -> "Compiled | None":
+        carried = [part.relabelled(before, old, new) for part in structs.astuple(self)]
+        return None if None in carried else Compiled(*carried)
+
     def fits(self, catalogue: Catalogue) -> bool:
         return all(part.fits(catalogue) for part in self.parts().values())
 

@@ -7,7 +7,7 @@ from msgspec import Meta, Struct, structs
 from harken.arrays import Floats
 from harken.features import Features
 from harken.model.catalogue import Catalogue, Kind
-from harken.model.compiled import Array, Number
+from harken.model.compiled import Array, Number, renamed
 from harken.progress import Report
 from harken.recognisers.commands import tuning
 from harken.recognisers.commands.likeness import Profile
@@ -108,6 +108,13 @@ class CompiledCommand(Struct):
     is_short: bool  # so that it also occurs by chance inside other words
     findings: Findings
 
+    def with_advice_renamed(self, old: str, new: str) -> "CompiledCommand":
+        """Its hash still speaks of the old label, and must not vouch for the new advice if that label comes back."""
+        found = self.findings
+        odd_takes = {take: problem.replace(f"“{old}”", f"“{new}”") for take, problem in found.odd_takes.items()}
+        findings = structs.replace(found, nearest=new if found.nearest == old else found.nearest, odd_takes=odd_takes)
+        return self if findings == found else structs.replace(self, findings=findings, inputs="")
+
 
 class EncodedBackground(Struct):
     """One recording, at a tenth the size of its audio. Only compiling reads it."""
@@ -135,6 +142,10 @@ class CompiledCommands(Struct):
         from harken.recognisers.commands.compiler import compile_commands
 
         return compile_commands(self, recordings, report)
+
+    def relabelled(self, before: Catalogue, old: str, new: str) -> "CompiledCommands":
+        by_label = {label: c.with_advice_renamed(old, new) for label, c in renamed(self.by_label, old, new).items()}
+        return structs.replace(self, by_label=by_label)
 
     def fits(self, catalogue: Catalogue) -> bool:
         return self.by_label.keys() == catalogue.of_kind(self.kind).keys()

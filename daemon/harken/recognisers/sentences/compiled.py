@@ -2,11 +2,11 @@
 
 from typing import Annotated, Any, ClassVar
 
-from msgspec import Meta, Struct
+from msgspec import Meta, Struct, structs
 
 from harken.features.outputs import SAID_DIMENSIONS
 from harken.model.catalogue import Catalogue, Kind
-from harken.model.compiled import Array, Number
+from harken.model.compiled import Array, Number, renamed
 from harken.progress import Report
 from harken.recognisers.commands.compiled import CompiledCommands
 from harken.recognisers.contract import Recogniser, Recordings
@@ -101,6 +101,20 @@ class CompiledSentences(Struct):
         from harken.recognisers.sentences.compiler import compile_sentences
 
         return compile_sentences(self, recordings, report)
+
+    def relabelled(self, before: Catalogue, old: str, new: str) -> "CompiledSentences | None":
+        if before.entries[old].kind == "word":
+            return None  # its label is its spelling
+        if not self.listing or old not in self.summaries:
+            return self
+
+        def each(items: list[Any]) -> list[Any]:
+            return [structs.replace(item, label=new) if item.label == old else item for item in items]
+
+        listing = structs.replace(self.listing, endings=each(self.listing.endings))
+        # Its hash speaks of the old label, and must not vouch for this if that label comes back.
+        summaries = renamed(self.summaries, old, new)
+        return CompiledSentences("", listing, each(self.chances), summaries, "", each(self.refusals))
 
     def fits(self, catalogue: Catalogue) -> bool:
         labels = set(catalogue.typed_labels())

@@ -2,12 +2,13 @@
 
 from typing import Any, ClassVar
 
-from msgspec import Struct, field
+from msgspec import Struct, field, structs
 
 from harken.arrays import Floats
 from harken.errors import HarkenError
 from harken.features import Features
 from harken.model.catalogue import Catalogue, Kind
+from harken.model.compiled import digest, renamed
 from harken.progress import Report
 from harken.recognisers.contract import Recogniser, Recordings
 from harken.recognisers.sounds.kinds.compiled import Machines
@@ -46,6 +47,14 @@ class CompiledSounds(Struct):
         from harken.recognisers.sounds.compiler import compile_sounds
 
         return compile_sounds(self, recordings, report)
+
+    def relabelled(self, before: Catalogue, old: str, new: str) -> "CompiledSounds | None":
+        kinds = [new if label == old else label for label, sound in self.by_label.items() if not sound.references]
+        if kinds != sorted(kinds):
+            return None
+        # The old hash would vouch for this if the old label came back, and would keep a stream's listener.
+        inputs = digest([self.inputs, old, new]) if old in self.by_label else self.inputs
+        return structs.replace(self, inputs=inputs, by_label=renamed(self.by_label, old, new))
 
     def fits(self, catalogue: Catalogue) -> bool:
         is_whole = all(len(sound.borders) == len(sound.references) for sound in self.by_label.values())

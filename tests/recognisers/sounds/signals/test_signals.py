@@ -1,5 +1,7 @@
 """Signals, from their clips to the detector's events."""
 
+import copy
+
 import msgspec
 import numpy as np
 import pytest
@@ -8,8 +10,11 @@ import harken
 from harken import Detection, Detector, NearMiss, SoundEnd, Utterance, Vocabulary
 from harken.audio import SAMPLE_RATE
 from harken.audio.files import read_file
+from harken.editing import edits
+from harken.editing.arranging import rename
 from harken.model.compiled import Array
 from harken.model.description import describe
+from harken.recognisers.registry import compile_model
 from naive_sequences import CORPUS, SPEECH, in_room, needs_corpus
 from support.sounds import ALARM, BELL, alarm_and_bell, beeps, chime, played, sound_model, sound_vocabulary
 from support.speech import heard
@@ -145,3 +150,16 @@ def test_damaged_arrays_are_refused(name, damage):
     setattr(reference, name, Array.of(damage(getattr(reference, name).unpack())))
     with pytest.raises(harken.HarkenError, match="harken rebuild"):
         Vocabulary(model)
+
+
+def test_a_renamed_signal_needs_no_compiling_and_compiling_still_brings_the_old_label_back():
+    before = alarm_and_bell()
+    model = copy.copy(before)
+    model.catalogue = copy.deepcopy(before.catalogue)
+    rename(model.catalogue, edits.Rename("alarm", "siren"))
+    model.compiled = before.compiled.relabelled(before.catalogue, "alarm", "siren")
+    assert model.compiled.fits(model.catalogue)
+    assert heard(Vocabulary(model), stream(ALARM, 3, BELL)) == ["siren", "bell"]
+    model.catalogue = before.catalogue
+    compile_model(model)
+    assert model.compiled == before.compiled
