@@ -12,6 +12,7 @@ from harken.recognisers.registry import Compiled
 
 
 class Job(Struct):
+    path: bytes  # of the model; it may not be UTF-8
     edit: Edit | None  # without one, the model is only brought up to date
     sensitivity: float = DEFAULT_SENSITIVITY
 

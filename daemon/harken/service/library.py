@@ -1,16 +1,12 @@
 """All that the daemon does with its model file, on a thread that the audio never waits for."""
 
-import ctypes
+import os
 import queue
-import subprocess
-import sys
 import threading
 from collections.abc import Callable
 from concurrent.futures import Future
 from pathlib import Path
 from typing import Any
-
-import msgspec
 
 from harken.detection.detector import Detector
 from harken.detection.vocabulary import Vocabulary
@@ -21,17 +17,16 @@ from harken.model import store
 from harken.model.catalogue import Place
 from harken.model.description import describe
 from harken.model.watching import LOOK_EVERY_SECONDS, Watcher
+from harken.native import heap
 from harken.recognisers.registry import Compiled
 from harken.service.errors import Busy
-from harken.service.jobs import Job, Reply
+from harken.service.jobs import Job
 from harken.service.logs import log
 from harken.service.tasks import Task
+from harken.service.workers import Workers
 from harken_client.wording import counted
 
 _MOST_WAITING = 8
-
-# glibc keeps what a thread has freed, so each reload would leave the process a little larger.
-_trim = getattr(ctypes.CDLL(None), "malloc_trim", lambda _: 0)
 
 
 class Library:
@@ -44,7 +39,7 @@ class Library:
         self.reason: Reason | None = None  # the same, for programs
         self._watcher = Watcher(path)
         self._tasks: queue.Queue[Task] = queue.Queue(_MOST_WAITING)
-        self._worker: subprocess.Popen[bytes] | None = None
+        self.workers = Workers()
         self._use: Callable[[Vocabulary], None] = lambda _: None
         self._closed = False
 
@@ -62,7 +57,7 @@ class Library:
             log.warning("%s", problem := f"there is no model at {path}: the first recording creates it")
         if model.compiled is None:
             log.info("rebuilding %s from its recordings", path)
-            rebuilt = self._work(path, Job(None)).model
+            rebuilt = self.workers.work(Job(os.fsencode(path), None)).model
             assert rebuilt is not None
             model.catalogue, model.compiled = rebuilt
         vocabulary = Vocabulary(model)
@@ -95,37 +90,25 @@ class Library:
             log.warning("keeping the model that is in use: %s", error)
             raise
         finally:
-            _trim(0)
+            heap.give_back()  # or each reload would leave the process a little larger
         log.info("loaded %s, with %s", self.path, counted(len(self.commands), "command"))
 
     def edit(self, edit: Edit, sensitivity: float) -> Outcome:
-        outcome = self._work(self.path, Job(edit, sensitivity)).outcome
+        outcome = self.workers.work(Job(os.fsencode(self.path), edit, sensitivity)).outcome
         assert outcome is not None
         self.reload()
         return outcome
 
     def close(self) -> None:
         self._closed = True
-        if worker := self._worker:  # its write is whole or not at all, and nobody has been told that it is done
-            worker.kill()
+        self.workers.close()
 
     def _run(self) -> None:
-        _trim(0)
+        heap.give_back()
         while not self._closed:
             try:
                 self._tasks.get(timeout=LOOK_EVERY_SECONDS).run()
             except queue.Empty:
+                self.workers.dismiss_if_idle()
                 if self._watcher.has_changed():
                     Task(self.reload).run()
-
-    def _work(self, path: Path, job: Job) -> Reply:
-        command, pipe = [sys.executable, "-P", "-m", "harken.service.worker", str(path)], subprocess.PIPE
-        with subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=pipe) as self._worker:
-            output, errors = self._worker.communicate(msgspec.msgpack.encode(job))
-        if status := self._worker.returncode:
-            reason = errors.decode(errors="replace").strip().rpartition("\n")[2] or f"status {status}"
-            raise HarkenError(f"enrolment stopped ({reason}): check that there is enough free memory, and try again")
-        reply = msgspec.msgpack.decode(output, type=Reply)
-        if reply.refusal:
-            raise HarkenError(*reply.refusal)
-        return reply

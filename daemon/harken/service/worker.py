@@ -1,9 +1,10 @@
 """The process that changes a model for the daemon, so that enrolment's time and memory are not the listener's.
 
-It reads one `Job` from standard input, and writes a `Reply` to standard output.
+It reads one `Job` from standard input, and writes a `Reply` to standard output. It may start ahead of its job.
 """
 
 import os
+import select
 import sys
 from contextlib import suppress
 from pathlib import Path
@@ -11,7 +12,7 @@ from pathlib import Path
 
 def main() -> None:
     with suppress(OSError):  # before the imports, which take seconds on a Pi
-        os.nice(10)
+        os.nice(max(1, -os.nice(0)))  # below the listener, but no lower: somebody is waiting for it
         Path("/proc/self/oom_score_adj").write_text("500")  # if memory runs out, this goes and the listener stays
 
     import msgspec
@@ -20,7 +21,12 @@ def main() -> None:
     from harken.errors import HarkenError
     from harken.service.jobs import Job, Refusal, Reply, UpToDate
 
-    path, job = Path(sys.argv[1]), msgspec.msgpack.decode(sys.stdin.buffer.read(), type=Job)
+    with suppress(_JobCame, OSError):
+        _rehearse()
+    if not (asked := sys.stdin.buffer.read()):
+        return
+    job = msgspec.msgpack.decode(asked, type=Job)
+    path = Path(os.fsdecode(job.path))
     try:
         if job.edit:
             reply = Reply(outcome=apply(path, job.edit, sensitivity=job.sensitivity))
@@ -31,6 +37,36 @@ def main() -> None:
     except HarkenError as error:
         reply = Reply(refusal=Refusal(str(error).encode(errors="replace").decode(), error.reason, error.suggestion))
     sys.stdout.buffer.write(msgspec.msgpack.encode(reply))
+    sys.stdout.buffer.flush()
+    os._exit(0)  # the daemon waits for this, and numba takes long to be torn down
+
+
+class _JobCame(Exception):
+    pass
+
+
+def _give_way(*_: object) -> None:
+    if select.select([sys.stdin], [], [], 0)[0]:
+        raise _JobCame
+
+
+def _rehearse() -> None:
+    """Enrol a burst of noise, which loads all that a correction needs."""
+    _give_way()
+    import numpy as np
+
+    import harken.editing.checking
+    import harken.editing.importing
+    from harken.audio import SAMPLE_RATE
+    from harken.editing.applying import compile_in_place
+    from harken.model.catalogue import Entry
+    from harken.model.store import Model
+
+    model, burst = Model(), np.random.default_rng(0).normal(0, 0.1, SAMPLE_RATE // 2).astype(np.float32)
+    model.catalogue.entries["noise"] = Entry("command", [model.hold(burst, "noise")])
+    compile_in_place(model, _give_way)
+    _give_way()
+    harken.Detector(harken.Vocabulary(model)).warm_up()
 
 
 if __name__ == "__main__":
