@@ -5,46 +5,49 @@ import numpy as np
 from harken.arrays import Floats
 from harken.editing.sound_recorder import SoundRecorder
 from harken.errors import HarkenError
-from harken.features import FRAME_RATE, FRAME_SAMPLES, STEP_SAMPLES
-from harken.features.frontend import Frontend
+from harken.features import FRAME_RATE, FRAME_SAMPLES, STEP_FRAMES, STEP_SAMPLES
 from harken.features.gate import measure
-from harken.features.outputs import Cue
+from harken.features.timeline import Timeline
 from harken.model.catalogue import LONGEST_COMMAND, Kind
 
 _WAIT_SECONDS = 15  # for speech to begin
 _AROUND = 35  # frames of pause that end a take, and that are kept before it
 _LEAST = 6  # frames of speech
 _ABOVE_FLOOR = 10.0  # dB
+# By then it has given a take or given up: the wait, a burst that is too short, a command and its pause.
+_LONGEST_FRAMES = 2 * round((_WAIT_SECONDS + LONGEST_COMMAND) * FRAME_RATE)
 
 
 class TakeRecorder:
     """Waits for speech and then for a pause. It is light enough to run beside the detector."""
 
     def __init__(self) -> None:
-        self._frontend = Frontend("encoder")
+        self._timeline = Timeline("encoder", _LONGEST_FRAMES)
         self._samples = np.zeros(0, np.float32)
-        self._levels: list[float] = []
-        self._is_speech: list[bool] = []
+        self._first = 0  # the frame at which those start
         self.level = -110.0  # dBFS
+
+    @property
+    def _count(self) -> int:
+        """The frames that have been heard since the last take."""
+        return self._timeline.levels.stop - self._first
 
     def push(self, samples: Floats) -> Floats | None:
         """Returns a take once one is complete, and then waits for the next."""
         self._samples = np.concatenate([self._samples, samples])
-        while len(step := self._samples[len(self._levels) * FRAME_SAMPLES :][:STEP_SAMPLES]) == STEP_SAMPLES:
-            levels = np.empty(STEP_SAMPLES // FRAME_SAMPLES, np.float32)
-            measure(step, np.ones(2, np.float32), levels)
-            self._levels += levels.tolist()
-            self._is_speech += (self._frontend.push(step)[1][:, Cue.SPEECH] > 0).tolist()
+        while len(step := self._samples[self._count * FRAME_SAMPLES :][:STEP_SAMPLES]) == STEP_SAMPLES:
+            measure(step, np.ones(2, np.float32), levels := np.empty(STEP_FRAMES, np.float32))
+            self._timeline.push(self._timeline.levels.stop, step, levels)
             self.level = float(levels.max())
             if (take := self._take()) is not None:
                 return take
         return None
 
     def _take(self) -> Floats | None:
-        lag, count = self._frontend.lateness.speech, len(self._levels)
-        levels = np.array(self._levels[:-lag])
+        known, count = slice(self._first, self._timeline.speech.stop), self._count
+        levels = self._timeline.levels[known]
         least = max(np.percentile(levels, 10) + _ABOVE_FLOOR, levels.max() - 35)
-        spoken = np.flatnonzero(np.array(self._is_speech[lag:]) & (levels > least))
+        spoken = np.flatnonzero((self._timeline.speech[known] > 0) & (levels > least))
         spoken = max(np.split(spoken, np.flatnonzero(np.diff(spoken) > _AROUND) + 1), key=len)
         if len(spoken) < _LEAST:
             if count > _WAIT_SECONDS * FRAME_RATE:
@@ -60,7 +63,7 @@ class TakeRecorder:
         if count - spoken[-1] < _AROUND:
             return None
         take = self._samples[max(0, spoken[0] - _AROUND) * FRAME_SAMPLES : count * FRAME_SAMPLES]
-        self._samples, self._levels, self._is_speech = self._samples[count * FRAME_SAMPLES :], [], []
+        self._samples, self._first = self._samples[count * FRAME_SAMPLES :], self._first + count
         return take
 
 
