@@ -1,1 +1,1 @@
-"""The speed benchmark. Each part yields rows: what was measured, and the figure."""
+"""The speed benchmark. Each part yields rows: what was measured, the figure, and any target."""

@@ -8,30 +8,54 @@ import numpy as np
 
 from speed.inputs import Inputs, Rows, run
 
+_BUILT = {
+    "10": "`enroll`, 10 commands of 3 takes",
+    "100": "`enroll`, 100 commands",
+    "100-room": "`background`, 59 minutes, which recomputes those 100",
+    "sounds": "`enroll`, 4 kinds of sound",
+    "typed-orders-1": "`enroll`, the grammar of `orders-1`",
+    "house": "`enroll`, a house of 20 rooms and 124,000 sentences",
+    "mansion": "`enroll`, 200 rooms and 1.2 million sentences",
+}
+
 
 def _wait(*arguments: object, repeats: int = 1) -> str:
     return f"{np.median([run(*arguments).wall for _ in range(repeats)]):.2f} s"
 
 
-def everyday(inputs: Inputs) -> Rows:
-    yield "`harken --help`", _wait("--help", repeats=9)
-    scene = inputs.ten.parent
-    take = next((inputs.corpus / "scenes/digits-1/enroll").iterdir())
-    with tempfile.TemporaryDirectory() as folder:
-        for count in (10, 100):
-            model = shutil.copy(inputs.model(count), folder)
-            yield f"`list`, {count} commands", _wait("list", "-m", model)
-            yield f"`export`, {count} commands", _wait("export", Path(folder, str(count)), "-m", model)
-            yield f"`evaluate`, 4.5 minutes, {count} commands", _wait("evaluate", scene / "quiet.opus", "-m", model)
-            yield f"`add` one command to {count}", _wait("add", "new", *take.iterdir(), "-m", model)
-            yield f"`set`, {count} commands", _wait("set", "new", "--sensitivity", 0.6, "-m", model)
-            yield f"`wrong`, {count} commands", _wait("wrong", "new", next(inputs.ten.glob("*/*")), "-m", model)
-            yield f"`remove`, {count} commands", _wait("remove", "new", "-m", model)
-            yield f"`background`, 6 minutes, {count} commands", _wait("background", inputs.wav(6), "-m", model)
-
-
 def enrolment(inputs: Inputs) -> Rows:
+    inputs.build("10")  # a first run compiles the kernels
+    for name, what in _BUILT.items():
+        built = inputs.build(name)
+        yield what, f"{built.wall:.1f} s, {built.mebibytes:.0f} MiB"
+
+
+def everyday(inputs: Inputs) -> Rows:
+    yield "`--help`", _wait("--help", repeats=5)
+    takes = list(next((inputs.corpus / "scenes/digits-1/enroll").iterdir()).iterdir())
     with tempfile.TemporaryDirectory() as folder:
-        for count in (10, 30, 100, 300):
-            result = run("enroll", inputs.takes(count), "-m", Path(folder, str(count)))
-            yield f"`enroll`, {count} commands of 3 takes", f"{result.wall:.1f} s, {result.mebibytes:.0f} MiB"
+        models = [shutil.copy(inputs.model(name), folder) for name in ("10", "100", "everything")]
+
+        def row(*arguments: object, repeats: int = 1) -> str:
+            return ", ".join(_wait(*arguments, "-m", model, repeats=repeats) for model in models)
+
+        yield "`list`, with 10 commands, with 100, and with 10, sounds and the house", row("list", repeats=3), "0.5 s"
+        yield "`export`", ", ".join(_wait("export", f"{model}.export", "-m", model) for model in models), "0.5 s"
+        yield "`add` a command", row("add", "new", *takes)
+        yield "`set`", row("set", "new", "--sensitivity", 0.6), "0.5 s"
+        yield "`rename`", row("rename", "new", "newer"), "0.5 s"
+        yield "`wrong`", row("wrong", "newer", next(inputs.ten.glob("*/*")))
+        yield "`remove`", row("remove", "newer")
+        yield "`evaluate`, 4.5 minutes", row("evaluate", inputs.ten.parent / "quiet.opus")
+        for classes, clips in ((4, 5), (10, 20)):
+            examples = _examples(inputs, Path(folder, f"{classes}"), classes, clips)
+            unknown = max(inputs.corpus.glob("sounds/*/5-*"))
+            yield f"`classify` a clip, from {classes * clips} examples", _wait("classify", examples, unknown)
+
+
+def _examples(inputs: Inputs, folder: Path, classes: int, clips: int) -> Path:
+    for kind in sorted(path for path in (inputs.corpus / "sounds").iterdir() if path.is_dir())[:classes]:
+        (folder / kind.name).mkdir(parents=True)
+        for clip in sorted(kind.iterdir())[:clips]:
+            shutil.copy(clip, folder / kind.name)
+    return folder

@@ -6,29 +6,26 @@ import sys
 import tempfile
 import threading
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import IO, Any, NamedTuple
 
 import numpy as np
 
 import rig
 from harken.arrays import Floats
 from harken.audio import SAMPLE_RATE
-from harken.audio.files import read_file
-from harken.evaluation.labels import labels_for
-from harken_client import Detection, Subscriber
-from speed.inputs import Inputs, Rows, run
+from harken.audio.convert import to_pcm
+from harken_client import Control, Subscriber
+from speed.inputs import Inputs, Rows, beginning, run
 
-_QUIET, _SPOKEN = 30, 100  # seconds
+_SETTLING, _QUIET = 8, 20  # seconds
 _BARE_LOOP = """
 import sounddevice, time
 with sounddevice.RawInputStream(16000, 1280, "pulse", 1, "float32", callback=lambda *_: None):
     time.sleep(3600)
 """
-
-
-def _cpu(pid: int) -> float:
-    return sum(int(path.read_text().split()[0]) for path in Path(f"/proc/{pid}/task").glob("*/schedstat")) / 1e9
 
 
 def live(inputs: Inputs) -> Rows:
@@ -50,41 +47,55 @@ def live(inputs: Inputs) -> Rows:
                 if which == "after that":
                     yield "`harken status`", f"{min(run('status', '--publish', endpoint).wall for _ in range(5)):.2f} s"
                     yield from _quiet_room(microphone, process.pid)
-                    yield from _delay(inputs, microphone, subscriber)
-                    yield "Resident memory", f"{rig.resident_mib(process.pid):.0f} MiB"
+    yield "Memory while listening, 10 commands", f"{_memory(inputs, '10'):.0f} MiB"
+    yield "The same with 4 sounds and the house", f"{_memory(inputs, 'everything'):.0f} MiB", "190 MiB"
 
 
 def _quiet_room(microphone: Any, pid: int) -> Rows:
-    room = np.random.default_rng(0).normal(0, 1e-3, (_QUIET + 12) * SAMPLE_RATE).astype(np.float32)
+    room = np.random.default_rng(0).normal(0, 1e-3, (_SETTLING + _QUIET + 1) * SAMPLE_RATE).astype(np.float32)
     with subprocess.Popen([sys.executable, "-c", _BARE_LOOP], env=microphone.env) as bare:
         (player := threading.Thread(target=microphone.play, args=(room,))).start()
-        time.sleep(10)
-        before = np.array([_cpu(pid), _cpu(bare.pid)])
+        time.sleep(_SETTLING)
+        before = np.array([rig.cpu_seconds(pid), rig.cpu_seconds(bare.pid)])
         time.sleep(_QUIET)
-        ours, theirs = 100 * (np.array([_cpu(pid), _cpu(bare.pid)]) - before) / _QUIET
+        ours, theirs = 100 * (np.array([rig.cpu_seconds(pid), rig.cpu_seconds(bare.pid)]) - before) / _QUIET
         bare.kill()
         player.join()
-    yield "A quiet room", f"{ours:.2f}% of a core against a bare loop's {theirs:.2f}%: {ours / theirs:.2f} times"
+    yield (
+        "A quiet room, with a subscriber",
+        f"{ours:.2f}% of a core against a bare loop's {theirs:.2f}%: {ours / theirs:.2f} times",
+    )
 
 
-def _delay(inputs: Inputs, microphone: Any, subscriber: Subscriber) -> Rows:
-    """From the labelled end of each word, as a second recorder with a short buffer hears it, to the subscriber."""
-    path = inputs.ten.parent / "quiet.opus"
-    stream: Floats = read_file(path, longest=3600)[: _SPOKEN * SAMPLE_RATE]
-    marked = np.concatenate([np.zeros(SAMPLE_RATE), [0.9], np.zeros(SAMPLE_RATE), stream]).astype(np.float32)
-    record = ["parec", "--raw", "--rate=16000", "--channels=1", "--format=s16le", "--latency-msec=5"]
-    with subprocess.Popen(record, env=microphone.env, stdout=subprocess.PIPE) as recorder:
-        assert recorder.stdout
-        (player := threading.Thread(target=microphone.play, args=(marked,))).start()
-        while np.frombuffer(recorder.stdout.read(160), "<i2").max() < 20_000:
-            pass
-        origin = time.monotonic() + 1
-        recorder.kill()
-    items, delays = labels_for(path), []
-    while player.is_alive():
-        if isinstance(message := subscriber.receive(0.5), Detection):
-            now = time.monotonic() - origin
-            item = max(item for item in items if item.start < now)
-            delays += [1000 * (now - item.end)] if item.label == message.label else []
-    median, worst = np.percentile(delays, [50, 99])
-    yield f"End of the word to the subscriber, {len(delays)} commands", f"median {median:.0f} ms, 99th {worst:.0f} ms"
+def _memory(inputs: Inputs, name: str) -> float:
+    """After it has heard speech, commands and sounds."""
+    scenes = (inputs.corpus / f"scenes/{scene}/quiet.opus" for scene in ("commands-2", "kinds-1"))
+    audio = np.concatenate([inputs.speech[: 120 * SAMPLE_RATE], inputs.orders, *(beginning(s, 60) for s in scenes)])
+    with piped(inputs.model(name)) as daemon:
+        daemon.hear(audio)
+        return rig.resident_mib(daemon.pid)
+
+
+class Piped(NamedTuple):
+    """A daemon that hears what it is handed."""
+
+    pid: int
+    endpoint: str
+    control: Control
+    pipe: IO[bytes]
+
+    def hear(self, audio: Floats) -> None:
+        end = self.control.request("status")["seconds"] + len(audio) / SAMPLE_RATE
+        self.pipe.write(to_pcm(audio))
+        self.pipe.flush()
+        while self.control.request("status")["seconds"] < end - 1e-3:
+            time.sleep(0.05)
+
+
+@contextmanager
+def piped(model: Path) -> Iterator[Piped]:
+    with tempfile.TemporaryDirectory() as folder:
+        endpoint, streams = f"ipc://{folder}/events", {"stdin": subprocess.PIPE, "stderr": subprocess.DEVNULL}
+        with rig.daemon(model, endpoint, "--input", "-", "--fast", **streams) as (process, control):
+            assert process.stdin
+            yield Piped(process.pid, endpoint, control, process.stdin)

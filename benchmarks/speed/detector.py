@@ -1,9 +1,10 @@
-"""The detector's share of one core, beside microWakeWord's and local-wake's."""
+"""The detector's share of one core, beside microWakeWord's, local-wake's and PocketSphinx's."""
 
 import importlib
 import importlib.util
 import sys
 from functools import partial
+from pathlib import Path
 
 import numpy as np
 from pymicro_wakeword import MicroWakeWord, MicroWakeWordFeatures, Model
@@ -13,7 +14,9 @@ from harken.arrays import Floats
 from harken.audio import SAMPLE_RATE
 from harken.audio.convert import to_pcm
 from harken.audio.files import read_file
+from harken.evaluation.labels import labels_for
 from harken.features import STEP_SAMPLES
+from sentences import Sphinx
 from speed.inputs import Inputs, Rows, cpu, run
 
 
@@ -21,18 +24,14 @@ def share(vocabulary: harken.Vocabulary, audio: Floats) -> float:
     """Percent of a core, in the blocks of a microphone."""
     detector = harken.Detector(vocabulary)
     detector.warm_up()
-    return (
-        100
-        * SAMPLE_RATE
-        * cpu(lambda: [detector.push(block) for block in audio.reshape(-1, STEP_SAMPLES)])
-        / len(audio)
-    )
+    seconds = cpu(lambda: [detector.push(block) for block in audio.reshape(-1, STEP_SAMPLES)], 1)
+    return 100 * SAMPLE_RATE * seconds / len(audio)
 
 
 def _micro_wake_word(audio: Floats) -> float:
     word, spectra = MicroWakeWord.from_builtin(Model.OKAY_NABU), MicroWakeWordFeatures()
     blocks = [to_pcm(block) for block in audio.reshape(-1, STEP_SAMPLES)]
-    seconds = cpu(lambda: [word.process_streaming(x) for block in blocks for x in spectra.process_streaming(block)])
+    seconds = cpu(lambda: [word.process_streaming(x) for block in blocks for x in spectra.process_streaming(block)], 1)
     return 100 * SAMPLE_RATE * seconds / len(audio)
 
 
@@ -52,31 +51,43 @@ def _local_wake(inputs: Inputs, audio: Floats) -> float:
                 features.dtw_cosine_normalized_distance(heard, take)
 
     listen(audio[:SAMPLE_RATE])
-    return 100 * SAMPLE_RATE * cpu(partial(listen, audio)) / len(audio)
+    return 100 * SAMPLE_RATE * cpu(partial(listen, audio), 1) / len(audio)
+
+
+def _pocketsphinx(inputs: Inputs) -> float:
+    """It has the same graph of words, and hears only the orders themselves."""
+    sphinx, audio = Sphinx(inputs.model("typed-orders-1")), inputs.orders
+    items = [i for i in labels_for(inputs.corpus / "scenes/orders-1/quiet.opus") if i.end < len(audio) / SAMPLE_RATE]
+    spoken = [(audio[int(i.start * SAMPLE_RATE) : int(i.end * SAMPLE_RATE)], i) for i in items]
+    return 100 * cpu(lambda: [sphinx.understands(*one) for one in spoken], 1) / sum(i.end - i.start for i in items)
+
+
+def _beside_micro(model: Path, audio: Floats) -> tuple[float, str]:
+    """They take turns, so that a change in the machine's speed meets both."""
+    vocabulary = harken.load(model)
+    ours, micro = np.median([(share(vocabulary, audio), _micro_wake_word(audio)) for _ in range(3)], axis=0)
+    return ours, f"{ours:.3f}% against microWakeWord's {micro:.3f}%: **{ours / micro:.2f}**"
 
 
 def beside_peers(inputs: Inputs) -> Rows:
-    ten = harken.load(inputs.model(10))
-    for seconds in (20, 400):
-        audio = inputs.speech[: seconds * SAMPLE_RATE]
-        ours, micro = share(ten, audio), _micro_wake_word(audio)
-        yield f"microWakeWord, one word, {seconds} s of speech", f"{micro:.3f}%"
-        yield f"Harken, 10 commands, {seconds} s of speech", f"{ours:.3f}%, {ours / micro:.2f} of microWakeWord's"
-    local = _local_wake(inputs, audio[: 20 * SAMPLE_RATE])
-    yield "local-wake, 10 commands", f"{local:.2f}%; Harken takes {ours / local:.3f} of that"
-    short, long = (
-        min(run("detect", "-m", inputs.model(10), wav) for _ in range(3)) for wav in map(inputs.wav, (6, 60))
-    )
-    file = 100 * (long.cpu - short.cpu) / (54 * 60)
-    yield "`harken detect`, start-up aside", f"{file:.3f}%, {file / micro:.2f} of microWakeWord's"
-    yield "Its memory on 6 and 60 minutes", f"{short.mebibytes:.0f} and {long.mebibytes:.0f} MiB"
-    room = np.random.default_rng(0).normal(0, 1e-3, len(audio)).astype(np.float32)
-    yield "A quiet room", f"{share(ten, room):.3f}%"
-    yield "Digital silence", f"{share(ten, room * 0):.3f}%"
-    yield "Denormal samples", f"{share(ten, room * np.float32(1e-37)):.3f}%"
+    audio = inputs.speech[: 200 * SAMPLE_RATE]
+    ours, figures = _beside_micro(inputs.model(10), audio)
+    yield "10 recorded commands", figures, "0.35"
+    local = _local_wake(inputs, audio[: 10 * SAMPLE_RATE])
+    yield "The same beside local-wake, at its defaults", f"{local:.2f}%: {ours / local:.3f}"
+    typed, figures = _beside_micro(inputs.model("typed-orders-1"), inputs.orders)
+    yield "The grammar of `orders-1`, on orders", figures, "0.6"
+    sphinx = _pocketsphinx(inputs)
+    yield "The same beside PocketSphinx", f"{sphinx:.2f}%: **{typed / sphinx:.3f}**", "0.1"
+    everything = _beside_micro(inputs.model("everything"), audio)[1]
+    yield "10 commands, 4 sounds and a house's 124,000 sentences", everything, "1.0"
+    for name, model in (("10 commands and 4 sounds", "sounds"), ("The house alone", "house"), ("100 commands", "100")):
+        yield name, f"{share(harken.load(inputs.model(model)), audio):.3f}%"
+    short, long = (run("detect", "-m", inputs.model(10), inputs.wav(minutes)) for minutes in (6, 59))
+    yield "`harken detect` with 10 commands, start-up aside", f"{100 * (long.cpu - short.cpu) / (53 * 60):.3f}%"
+    yield "Its memory on 6 and 59 minutes", f"{short.mebibytes:.0f} and {long.mebibytes:.0f} MiB"
+    ten, room = harken.load(inputs.model(10)), np.random.default_rng(0).normal(0, 1e-3, len(audio)).astype(np.float32)
+    quiet = (f"{share(ten, room * np.float32(gain)):.3f}%" for gain in (1, 0, 1e-37))
+    yield "A quiet room, digital silence, and denormal samples", ", ".join(quiet)
     bursts = audio * (np.arange(len(audio)) % (SAMPLE_RATE // 2) < SAMPLE_RATE // 5).astype(np.float32)
     yield "Speech chopped with digital silence", f"{share(ten, bursts):.3f}%"
-    with_sounds = share(harken.load(inputs.model_with_sounds()), audio)
-    yield "10 commands and 4 sounds", f"{with_sounds:.3f}%, {with_sounds / ours:.2f} times that without the sounds"
-    thousand = share(harken.load(inputs.model(1000)), audio)
-    yield "1,000 commands", f"{thousand:.3f}%, {thousand / ours:.1f} times that of 10"

@@ -16,11 +16,11 @@ import soxr
 import harken
 from harken.arrays import Floats
 from harken.audio import SAMPLE_RATE
-from harken.audio.files import read_file, write_wav
-from harken.editing import edits
+from harken.audio.files import stream_file, write_wav
 from harken.features import STEP_SAMPLES
+from speed.house import write_house
 
-Rows = Iterator[tuple[str, str]]
+Rows = Iterator[tuple[str, ...]]
 
 
 class Inputs:
@@ -29,8 +29,8 @@ class Inputs:
         self.ten = corpus / "scenes/commands-2/enroll"
         folder.mkdir(parents=True, exist_ok=True)
 
-    def _joined(self, pattern: str) -> Floats:
-        audio = np.concatenate([read_file(path, longest=3600) for path in sorted(self.corpus.glob(pattern))])
+    def _joined(self, pattern: str, seconds: float = 3600) -> Floats:
+        audio = np.concatenate([beginning(path, seconds) for path in sorted(self.corpus.glob(pattern))])
         return audio[: len(audio) // STEP_SAMPLES * STEP_SAMPLES]
 
     @functools.cached_property
@@ -38,11 +38,16 @@ class Inputs:
         """Read books, with no pause long enough to shut the gate."""
         return self._joined("background/reading-[123].opus")
 
+    @functools.cached_property
+    def orders(self) -> Floats:
+        """Two minutes of them."""
+        return self._joined("scenes/orders-1/quiet.opus", 120)
+
     def wav(self, minutes: int) -> Path:
         return save(self.folder / f"{minutes}.wav", np.resize(self.speech, minutes * 60 * SAMPLE_RATE))
 
     def takes(self, count: int) -> Path:
-        """Ten commands are a real user's. No corpus has a thousand, so more are pieces of other read books, of 0.5 to
+        """Ten commands are a real user's. No corpus has a hundred, so more are pieces of other read books, of 0.5 to
         1 s, each at three speeds."""
         folder = self.folder / f"takes-{count}"
         if count != 10 and not folder.exists():
@@ -61,19 +66,54 @@ class Inputs:
                     save(folder / f"command {number}/{speed}.wav", take + rng.normal(0, 2e-4, len(take)))
         return self.ten if count == 10 else folder
 
-    def model(self, count: int) -> Path:
-        if not (path := self.folder / f"model-{count}").exists():
-            harken.enroll(self.takes(count), path)
+    def sounds(self) -> Path:
+        """Four kinds, from five clips each."""
+        return self.corpus / "scenes/kinds-1/sounds"
+
+    def build(self, name: str) -> "Run":
+        """Make a model with the command line. It is a number of commands, a scene, or one of those below."""
+        base, *arguments = self._recipe(name)
+        (path := self.folder / f"model-{name}").unlink(missing_ok=True)
+        if base:
+            shutil.copy(self.model(base), path)
+        return run(*arguments, "-m", path)
+
+    def _recipe(self, name: str) -> tuple[Any, ...]:
+        """The model to start from, and the arguments that change it."""
+        match name:
+            case "100-room":
+                return "100", "background", self.wav(59)
+            case "sounds":
+                return "10", "enroll", "--sounds", self.sounds()
+            case "everything":
+                return "sounds", "enroll", write_house(self.folder / "house.yaml")
+            case "house" | "mansion":
+                return None, "enroll", write_house(self.folder / f"{name}.yaml", 1 if name == "house" else 10)
+            case _ if name.isdigit():
+                return None, "enroll", self.takes(int(name))
+            case _:
+                scene = self.corpus / "scenes" / name.removeprefix("typed-")
+                return None, "enroll", scene / ("sentences.yaml" if name.startswith("typed-") else "enroll")
+
+    def model(self, name: str | int) -> Path:
+        if not (path := self.folder / f"model-{name}").exists():
+            self.build(str(name))
         harken.load(path)  # rebuilds one that an earlier run kept
         return path
 
-    def model_with_sounds(self) -> Path:
-        if not (path := self.folder / "model-sounds").exists():
-            labels = "dog-bark", "rooster", "baby-cry", "person-sneeze"
-            files = [(label, file) for label in labels for file in sorted(self.corpus.glob(f"sounds/{label}/[123]-*"))]
-            takes = edits.AddTakes([(label, edits.File(str(file))) for label, file in files], "sound")
-            harken.apply(shutil.copy(self.model(10), path), takes)
-        return path
+
+def beginning(path: Path, seconds: float) -> Floats:
+    blocks, left = [], round(seconds * SAMPLE_RATE)
+    for block in stream_file(path):
+        blocks.append(block[:left])
+        if (left := left - len(block)) <= 0:
+            break
+    return np.concatenate(blocks)
+
+
+def spread(seconds: list[float]) -> str:
+    median, worst = 1000 * np.percentile(seconds, [50, 99])
+    return f"median {median:.{int(median < 20)}f} ms, 99th percentile {worst:.0f}"
 
 
 def save(path: Path, samples: Floats) -> Path:

@@ -23,9 +23,9 @@ def _peer(templates: list[Floats], stream: Floats) -> float:
 
 def cells(inputs: Inputs) -> Rows:
     """Only real cells count, not the lanes that a short template or a small group leaves empty."""
-    frames = hear(inputs.speech[: 120 * SAMPLE_RATE], "encoder").frames
+    frames = hear(inputs.speech[: 60 * SAMPLE_RATE], "encoder").frames
     rng = np.random.default_rng(0)
-    for count, width in ((10, 64), (16, 32), (160, 32), (160, 64)):
+    for count, width in ((10, 48), (160, 48)):
         stream = np.ascontiguousarray(frames[:, :width])
         templates = [stream[at : at + rng.integers(30, 45)] for at in rng.integers(0, len(stream) - 45, count)]
         search = Search(Templates(templates, [-1.0] * count, abandon=False))
@@ -34,7 +34,7 @@ def cells(inputs: Inputs) -> Rows:
         ours, theirs = total / cpu(partial(search.push, stream), 9), total / _peer(templates, stream)
         figures = f"{ours:.0f} against dtaidistance's {theirs:.0f}: {ours / theirs:.1f} times"
         yield f"Subsequence, {count} templates, {width} dimensions, million cells a second", figures
-    for count in (30, 300):
+    for count in (30, 200):
         singles = [
             frames[at : at + rng.integers(30, 70), :32].copy() for at in rng.integers(0, len(frames) - 70, count)
         ]
@@ -49,31 +49,33 @@ def _push_steps(search: Search, frames: Floats) -> None:
         search.push(step)
 
 
+def _references(inputs: Inputs, count: int) -> tuple[list[Floats], list[float]]:
+    """Templates and thresholds. Enrolling 1,000 takes minutes, so those are cut from the 100's, laid end to end."""
+    compiled = store.read(inputs.model(min(count, 100))).compiled
+    assert compiled
+    references = [reference for command in compiled.commands.by_label.values() for reference in command.references]
+    templates = [r.template.unpack() for r in references]
+    if count > 100:
+        joined, rng = np.concatenate(templates), np.random.default_rng(0)
+        templates = [joined[at : at + len(t)] for t in templates * 10 for at in [rng.integers(len(joined) - len(t))]]
+        references *= 10
+    return templates, [r.threshold for r in references]
+
+
 def pruning(inputs: Inputs) -> Rows:
-    audio = inputs.speech[: 120 * SAMPLE_RATE]
+    audio = inputs.speech[: 60 * SAMPLE_RATE]
     frames = hear(audio, "encoder").frames
-    for count in (10, 1000):
-        model = store.read(inputs.model(count))
-        assert model.compiled
-        references = [
-            reference for command in model.compiled.commands.by_label.values() for reference in command.references
-        ]
-        arrays = [r.template.unpack() for r in references], [r.threshold for r in references]
-        ways = {
-            "no pruning": Templates(*arrays, abandon=False),
-            "early abandoning": Templates(*arrays),
-            "and the remaining-cost bound": Templates(*arrays, parts=parts("encoder")),
-        }
-        seconds = []
-        for name, templates in ways.items():
-            search = Search(templates)
-            seconds.append(cpu(partial(_push_steps, search, frames), 3))
-            left = search.rows_done * STEP_FRAMES / (3 * len(frames) * templates.rows)
-            yield (
-                f"{count} commands, {name}",
-                f"{left:.0%} of the cells, {seconds[0] / seconds[-1]:.2f} times the speed",
-            )
-        events = [
-            harken.Detector(harken.Vocabulary(model, prune=p), sensitivity=0.95).push(audio) for p in (True, False)
-        ]
-        yield f"{count} commands, events", f"{len(events[0])}, {'the same' if events[0] == events[1] else 'DIFFERENT'}"
+    for count in (10, 100, 1000):
+        arrays = _references(inputs, count)
+        whole, pruned = Templates(*arrays, abandon=False), Templates(*arrays, parts=parts("encoder"))
+        searches = Search(whole), Search(pruned)
+        slow, fast = np.median([[cpu(partial(_push_steps, s, frames), 1) for s in searches] for _ in range(5)], axis=0)
+        left = searches[1].rows_done / searches[0].rows_done
+        figures = f"{left:.0%} of the cells, {100 * fast / 60:.3f}% of a core: {slow / fast:.2f} times the speed"
+        yield f"{count:,} commands", figures, "3 times" * (count == 1000)
+    model = store.read(inputs.model(100))
+    events = [harken.Detector(harken.Vocabulary(model, prune=p), sensitivity=0.95).push(audio) for p in (True, False)]
+    yield (
+        "Events of 100 commands, without it",
+        f"{len(events[0])}, {'the same' if events[0] == events[1] else 'OTHERS'}",
+    )
