@@ -34,6 +34,7 @@ _STEP = np.dtype([("state", "i4"), ("back", "i4"), ("gain", "f4")])
 _PROGRESS = np.dtype(
     [
         *((name, "i8") for name in ("tokens", "trail")),  # how many there are
+        ("leader", "i8"),  # the token with the best score
         *((name, "i8") for name in ("stop", "settled_stop")),  # of the held sentence, and of the one before
         *((name, "f4") for name in ("overrun", "settled_score")),
     ]
@@ -155,11 +156,9 @@ def _advance(
         frame, count, at = first + row, 0, now["trail"]
         offered = _spread(graph, tokens, now["tokens"], frame, places, offers)
         squeeze = np.float32(min(1.0, tuning.CROWD_TOKENS / max(offered, 1)))
-        leader = 0
-        for n in range(1, now["tokens"]):
-            leader = n if tokens[n]["score"] > tokens[leader]["score"] else leader
-        trailing = tokens[leader]["score"] - beam
-        leader_start = tokens[leader]["start"] + tuning.TOUCH_FRAMES if now["tokens"] else -1 << 62
+        leader = tokens[now["leader"]]
+        trailing, best = leader["score"] - beam, _NEVER
+        leader_start = leader["start"] + tuning.TOUCH_FRAMES if now["tokens"] else -1 << 62
         for n in range(offered):
             offer = offers[n]
             state = states[np.uint32(offer["state"])]
@@ -179,6 +178,8 @@ def _advance(
             )
             offer["score"], offer["rival"], offer["fall"], offer["at"] = score, offer["rival"] + gain, fall, at
             tokens[count] = offer
+            if score > best:
+                best, now["leader"] = score, count
             count, at = count + 1, at + 1
             if state["end"] >= 0 and score > least_score:
                 _hold(held, now, offer, np.int32(offer["meaning"] + graph.end_meanings[state["end"]]), frame + 1)
@@ -221,12 +222,12 @@ class Search:
             np.zeros(most, _TOKEN),
             np.zeros(len(graph.states), np.int16),
         )
-        self._scores, self._falls, self._starts = tokens["score"], tokens["fall"], tokens["start"]
+        self._tokens = tokens
         self._memory = tokens, offers, self._trail, places, self._holder, self._progress
         self.reset()
 
     def reset(self) -> None:
-        self._holder["at"], self._progress[0] = -1, (0, 0, 0, np.iinfo(np.int32).min, 0, 0)
+        self._holder["at"], self._progress[0] = -1, (0, 0, 0, 0, np.iinfo(np.int32).min, 0, 0)
 
     def warm_up(self) -> None:
         _trace(self._trail, 0, 1, np.empty(1, np.int64), np.empty(1, np.float32))
@@ -241,10 +242,10 @@ class Search:
 
     def promising(self) -> int | None:
         """The start of the best path that is still open, if it has gone far and goes well."""
-        if count := self._progress.item()[0]:
-            best = self._scores[:count].argmax()
-            if self._scores[best] > tuning.PROMISING_SCORE and self._falls[best] > -tuning.PROMISING_FALL:
-                return int(self._starts[best])
+        count, _, leader, *_ = self._progress.item()
+        score, _, fall, *_, start, _ = self._tokens.item(leader)
+        if count and score > tuning.PROMISING_SCORE and fall > -tuning.PROMISING_FALL:
+            return int(start)
         return None
 
     def settle(self, now: int) -> list[Found]:
@@ -252,8 +253,8 @@ class Search:
         score, rival, *_, start, at = self._holder.item()
         if at < 0:
             return []
-        tokens, trail, stop, _, overrun, _ = self._progress.item()
-        self._holder["at"], self._progress[0] = -1, (tokens, trail, stop, stop, 0, score)
+        tokens, trail, leader, stop, _, overrun, _ = self._progress.item()
+        self._holder["at"], self._progress[0] = -1, (tokens, trail, leader, stop, stop, 0, score)
         states, gains = np.empty(stop - start, np.int64), np.empty(stop - start, np.float32)
         first = _trace(self._trail, at, trail - len(self._trail), states, gains)
         return [Found(start, stop, now, score - rival, overrun, states[first:], gains[first:])] if first >= 0 else []
