@@ -118,7 +118,7 @@ def _page(inputs: Inputs, folder: Path, labels: list[str]) -> Rows:
         web.serving_web(folder, daemon.endpoint) as server,
         sync_playwright() as playwright,
     ):
-        page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
+        page = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=["--disable-gpu"]).new_page()
         began = time.perf_counter()
         page.goto(f"{server.url}#{server.token}")
         page.locator("#commands li").first.wait_for()

@@ -1,8 +1,9 @@
-"""From asking the running daemon to keep a clip, until it answers, which it does once it listens with the new model."""
+"""From asking the running daemon to keep a clip, until it logs that it listens with that, and until it answers."""
 
 import shutil
 import tempfile
 import time
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
@@ -21,20 +22,28 @@ def until_in_use(inputs: Inputs) -> Rows:
     ):
         takes = [min(folder.iterdir()) for folder in sorted(inputs.takes(count).iterdir())[:7]]
         with tempfile.TemporaryDirectory() as folder, piped(Path(shutil.copy(inputs.model(name), folder))) as daemon:
-            yield f"Wrong, with no look first, {what}", f"{_correct(daemon, takes[0], wrong=True, thinking=0):.2f} s"
+            yield f"Wrong, with no look first, {what}", _medians([_correct(daemon, takes[0], wrong=True, thinking=0)])
             for verdict, some in (("Wrong", takes[1:4]), ("Right", takes[4:])):
-                seconds = [
-                    _correct(daemon, take, wrong=verdict == "Wrong", thinking=_THINKING_SECONDS) for take in some
-                ]
-                yield f"{verdict}, {what}", f"median {np.median(seconds):.2f} s, at most {max(seconds):.2f}", "1 s"
+                times = [_correct(daemon, take, wrong=verdict == "Wrong", thinking=_THINKING_SECONDS) for take in some]
+                yield f"{verdict}, {what}", _medians(times), "1 s"
 
 
-def _correct(daemon: Piped, take: Path, *, wrong: bool, thinking: float) -> float:
+def _medians(times: list[tuple[float, float]]) -> str:
+    return "in use after **{:.2f} s**, saved after {:.2f}".format(*np.median(times, axis=0))
+
+
+def _correct(daemon: Piped, take: Path, *, wrong: bool, thinking: float) -> tuple[float, float]:
     said = np.pad(beginning(take, 60), 2 * SAMPLE_RATE)
     daemon.hear((said + np.random.default_rng(0).normal(0, 3e-4, len(said))).astype(np.float32))
     clip = min(daemon.control.request("clips")["clips"], key=lambda clip: clip["age"])
     time.sleep(thinking)
-    began = time.perf_counter()
-    reply = daemon.control.request("keep", clips=[clip["id"]], wrong=wrong)
-    assert reply["added"] == 1, reply
-    return time.perf_counter() - began
+    with ThreadPoolExecutor(1) as aside:
+        began = time.perf_counter()
+        reply = aside.submit(daemon.control.request, "keep", clips=[clip["id"]], wrong=wrong)
+        line = next(line for line in daemon.log if b"listening with the correction" in line or b"loaded " in line)
+        in_use = time.perf_counter() - began
+        assert reply.result()["added"] == 1
+        saved = time.perf_counter() - began
+        while b"loaded " not in line:
+            line = daemon.log.readline()
+    return in_use, saved

@@ -83,6 +83,7 @@ class Piped(NamedTuple):
     endpoint: str
     control: Control
     pipe: IO[bytes]
+    log: IO[bytes]
 
     def hear(self, audio: Floats) -> None:
         end = self.control.request("status")["seconds"] + len(audio) / SAMPLE_RATE
@@ -95,7 +96,7 @@ class Piped(NamedTuple):
 @contextmanager
 def piped(model: Path) -> Iterator[Piped]:
     with tempfile.TemporaryDirectory() as folder:
-        endpoint, streams = f"ipc://{folder}/events", {"stdin": subprocess.PIPE, "stderr": subprocess.DEVNULL}
+        endpoint, streams = f"ipc://{folder}/events", {"stdin": subprocess.PIPE, "stderr": subprocess.PIPE}
         with rig.daemon(model, endpoint, "--input", "-", "--fast", **streams) as (process, control):
-            assert process.stdin
-            yield Piped(process.pid, endpoint, control, process.stdin)
+            assert process.stdin and process.stderr
+            yield Piped(process.pid, endpoint, control, process.stdin, process.stderr)

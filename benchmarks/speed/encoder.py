@@ -32,7 +32,8 @@ class _Graph:
         node, outputs = self._node, []
 
         def layer(x: str, name: str, block: Any = ...) -> str:
-            return node("Add", node("MatMul", x, weights[name][block]), weights[f"{name}_bias"][block])
+            matrix, bias = weights[name][block], weights[f"{name}_bias"][block]  # the last bias is padded
+            return node("Add", node("MatMul", x, matrix), bias[: matrix.shape[1]])
 
         def normalised(x: str) -> str:
             return node("RMSNormalization", x, np.ones(len(weights["merge_bias"]), np.float32))

@@ -7,6 +7,7 @@ import pytest
 
 import harken
 from harken.editing import edits
+from harken.editing.applying import apply
 from harken.model import store
 from support.models import clip
 from support.speech import heard, said, scene
@@ -46,3 +47,15 @@ def test_a_sounds_wrong_clip_is_reported_exactly_if_it_still_fires(tmp_path):
     unmended = harken.apply(model, edits.AddWrong([("knock", clip(twin))])).unmended
     still_fires = "knock" in heard(harken.load(model), scene(twin, gap=2))
     assert [found.in_the_way for found in unmended] == [take.id] * still_fires
+
+
+def test_a_preview_has_the_correction_and_leaves_the_result_as_it_would_be(model, tmp_path):
+    audio, previews = scene(said("turn on the light", 4)), []
+    plain, taken = shutil.copy(model, tmp_path / "plain"), edits.AddTakes([("lights", clip(said("lights", 4)))])
+    assert heard(harken.load(model), audio) == ["turn on the light"]
+    for edit in (taken, edits.AddWrong([("turn on the light", clip(audio))])):
+        apply(model, edit, preview=lambda *parts: previews.append(store.Model(*parts)))
+        apply(plain, edit)
+    assert len(previews) == 2
+    assert "turn on the light" not in heard(harken.Vocabulary(previews[-1]), audio)
+    assert store.read(model).compiled == store.read(plain).compiled

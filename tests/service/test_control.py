@@ -185,6 +185,15 @@ def test_marking_wrong_keeps_the_latest_detection_and_it_no_longer_fires(daemon,
     assert daemon.say(ON, OFF) == [OFF]
 
 
+def test_a_correction_is_in_use_before_it_is_saved_and_is_taken_back_if_it_cannot_be(daemon, model):
+    assert daemon.say(ON) == [ON]
+    clip, before = daemon.ask("clips")["clips"][0]["id"], model.read_bytes()
+    (model.parent / f".{model.name}.partial").mkdir()  # where the new file would be written
+    assert daemon.refused("keep", clips=[clip], wrong=True).reason == "unwritable"
+    assert "listening with the correction" in daemon.log
+    assert (daemon.say(ON), model.read_bytes()) == ([ON], before)
+
+
 def test_recording_keeping_and_removing_leave_the_listener_small_and_hearing(daemon, model, tmp_path):
     label, takes = "../../اقفل <b>", []
     with ThreadPoolExecutor() as pool:

@@ -4,6 +4,7 @@ Whatever needs numba is imported where it is used, so that settings and listings
 """
 
 import glob
+from collections.abc import Callable
 from pathlib import Path
 from typing import assert_never
 
@@ -16,12 +17,23 @@ from harken.model import store
 from harken.model.catalogue import DEFAULT_SENSITIVITY, Catalogue, Entry, clean_label
 from harken.model.history import copied
 from harken.progress import Report, quiet
-from harken.recognisers.registry import compile_model
+from harken.recognisers.registry import Compiled, compile_model
 from harken_client.wording import counted
 
 
-def apply(path: Path, edit: edits.Edit, report: Report = quiet, *, sensitivity: float = DEFAULT_SENSITIVITY) -> Outcome:
-    """`sensitivity` is the overall one, at which corrections are listened to again."""
+def apply(
+    path: Path,
+    edit: edits.Edit,
+    report: Report = quiet,
+    *,
+    sensitivity: float = DEFAULT_SENSITIVITY,
+    preview: Callable[[Catalogue, Compiled], None] | None = None,
+) -> Outcome:
+    """`sensitivity` is the overall one, at which corrections are listened to again.
+
+    If the edit corrects recorded commands, `preview` gets a model to listen with as soon as those are compiled. Their
+    rivals, the sounds and the writing can take seconds more, and the edit may yet fail.
+    """
     if isinstance(edit, edits.Rebuild):
         return _rebuild(path, report)
     with store.edit(path, create=isinstance(edit, edits.Enroll | edits.AddTakes | edits.TypedEdit)) as model:
@@ -38,8 +50,12 @@ def apply(path: Path, edit: edits.Edit, report: Report = quiet, *, sensitivity: 
         if not isinstance(edit, edits.Undo | edits.Redo):
             change = model.history.note(outcome.summary, before, model.catalogue)
             outcome.change = change.id if change else None
+        is_correction = isinstance(edit, edits.AddTakes | edits.AddWrong | edits.Move)
+        if is_correction and preview and (first := _corrected_only(model, before)):
+            preview(model.catalogue, first)
+            model.compiled = first
         _follow(model, before, edit, report)
-        if isinstance(edit, edits.AddTakes | edits.AddWrong | edits.Move):
+        if is_correction:
             from harken.editing.checking import unmended
 
             corrections = [fate for fate in outcome.recordings if fate.label in before.entries]
@@ -100,6 +116,21 @@ def _change(model: store.Model, edit: edits.CatalogueEdit, report: Report) -> Ou
             return Outcome(f"Erased {counted(len(removed), 'removed recording')} and {counted(len(changes), 'change')}")
         case _:
             assert_never(edit)
+
+
+def _corrected_only(model: store.Model, before: Catalogue) -> Compiled | None:
+    """None unless it has the same recorded commands as before, and some of those have other recordings."""
+    now, then = model.catalogue.of_kind("command"), before.of_kind("command")
+    changed = {label for label in now if now[label] != then.get(label)}
+    if not (model.compiled and changed and now.keys() == then.keys() and model.compiled.fits(model.catalogue)):
+        return None
+    from threadpoolctl import threadpool_limits
+
+    from harken.recognisers.commands.compiler import compile_commands
+
+    with threadpool_limits(1):
+        commands = compile_commands(model.compiled.commands, model, quiet, only=changed)
+    return msgspec.structs.replace(model.compiled, commands=commands)
 
 
 def _follow(model: store.Model, before: Catalogue, edit: edits.Edit, report: Report) -> None:

@@ -124,6 +124,12 @@ class Daemon:
         self._revision += 1
         self.announce()
 
+    def try_out(self, vocabulary: Vocabulary) -> Vocabulary:
+        """Listen with a model that no file holds, so that clients have nothing new to read. Returns the last one."""
+        last = self.detector.vocabulary
+        self.detector.use(vocabulary)
+        return last
+
     def pause(self, seconds: float) -> None:
         """A pause of no seconds resumes."""
         self._paused_until = time.monotonic() + seconds if seconds else -math.inf

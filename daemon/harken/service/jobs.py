@@ -1,7 +1,9 @@
 """What passes between the daemon and its worker process."""
 
-from typing import NamedTuple
+from collections.abc import Iterator
+from typing import IO, NamedTuple
 
+import msgspec
 from msgspec import Struct
 
 from harken.editing.edits import Edit
@@ -9,6 +11,8 @@ from harken.editing.outcomes import Outcome
 from harken.errors import Reason
 from harken.model.catalogue import DEFAULT_SENSITIVITY, Catalogue
 from harken.recognisers.registry import Compiled
+
+_LENGTH_BYTES = 8
 
 
 class Job(Struct):
@@ -18,7 +22,7 @@ class Job(Struct):
 
 
 class UpToDate(NamedTuple):
-    """It is sent back, because the file may be one that cannot be written."""
+    """A model that the file does not hold: it cannot be written, or has not been yet."""
 
     catalogue: Catalogue
     compiled: Compiled
@@ -36,3 +40,16 @@ class Reply(Struct):
     outcome: Outcome | None = None
     model: UpToDate | None = None
     refusal: Refusal | None = None
+    preview: UpToDate | None = None  # another reply follows
+
+
+def send(reply: Reply, pipe: IO[bytes]) -> None:
+    encoded = msgspec.msgpack.encode(reply)
+    pipe.writelines((len(encoded).to_bytes(_LENGTH_BYTES), encoded))
+    pipe.flush()
+
+
+def replies(pipe: IO[bytes]) -> Iterator[Reply]:
+    """Until it ends, which it may do in the middle of one."""
+    while (length := int.from_bytes(pipe.read(_LENGTH_BYTES))) and len(encoded := pipe.read(length)) == length:
+        yield msgspec.msgpack.decode(encoded, type=Reply)

@@ -5,6 +5,7 @@ import queue
 import threading
 from collections.abc import Callable
 from concurrent.futures import Future
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
@@ -20,7 +21,7 @@ from harken.model.watching import LOOK_EVERY_SECONDS, Watcher
 from harken.native import heap
 from harken.recognisers.registry import Compiled
 from harken.service.errors import Busy
-from harken.service.jobs import Job
+from harken.service.jobs import Job, UpToDate
 from harken.service.logs import log
 from harken.service.tasks import Task
 from harken.service.workers import Workers
@@ -41,6 +42,7 @@ class Library:
         self._tasks: queue.Queue[Task] = queue.Queue(_MOST_WAITING)
         self.workers = Workers()
         self._use: Callable[[Vocabulary], None] = lambda _: None
+        self._try_out: Callable[[Vocabulary], Vocabulary] = lambda vocabulary: vocabulary
         self._closed = False
 
     def read(self, path: Path) -> Vocabulary:
@@ -69,9 +71,9 @@ class Library:
         self.held = store.Model(model.catalogue, history=model.history, wavs=model.wavs)
         return vocabulary
 
-    def watch(self, use: Callable[[Vocabulary], None]) -> None:
-        """From now on, `use` gets each new model."""
-        self._use = use
+    def watch(self, use: Callable[[Vocabulary], None], try_out: Callable[[Vocabulary], Vocabulary]) -> None:
+        """From now on, `use` gets each new model. `try_out` gets one that is not saved, and returns the one before."""
+        self._use, self._try_out = use, try_out
         threading.Thread(target=self._run, name="library", daemon=True).start()
 
     def submit(self, work: Callable[[], Any]) -> "Future[Any]":
@@ -94,7 +96,16 @@ class Library:
         log.info("loaded %s, with %s", self.path, counted(len(self.commands), "command"))
 
     def edit(self, edit: Edit, sensitivity: float) -> Outcome:
-        outcome = self.workers.work(Job(os.fsencode(self.path), edit, sensitivity)).outcome
+        """A correction is listened with before it is saved, and taken back if that fails."""
+        with ExitStack() as on_failure:
+
+            def preview(model: UpToDate) -> None:
+                before = self._try_out(Vocabulary(store.Model(*model)))
+                on_failure.callback(self._try_out, before)
+                log.info("listening with the correction, which is being saved")
+
+            outcome = self.workers.work(Job(os.fsencode(self.path), edit, sensitivity), preview).outcome
+            on_failure.pop_all()
         assert outcome is not None
         self.reload()
         return outcome

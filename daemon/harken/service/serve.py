@@ -55,7 +55,10 @@ def serve(
         source = parts.enter_context(closing(open_source(config)))
         daemon = Daemon(detector, source, publisher, notifier, lambda: library.problem)
         handlers = server.handle = Handlers(daemon, library, config, read_config)
-        library.watch(lambda vocabulary: daemon.call(lambda: daemon.use(vocabulary)))
+        library.watch(
+            lambda vocabulary: daemon.call(lambda: daemon.use(vocabulary)),
+            lambda vocabulary: daemon.call(lambda: daemon.try_out(vocabulary)),
+        )
         threading.excepthook = lambda failure: daemon.stop(failure.exc_value)  # no part may die unnoticed
         signal.signal(signal.SIGHUP, lambda *_: daemon.soon(lambda: handlers(requests.Reload())))
         for number in (signal.SIGTERM, signal.SIGINT):

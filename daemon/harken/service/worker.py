@@ -1,6 +1,6 @@
 """The process that changes a model for the daemon, so that enrolment's time and memory are not the listener's.
 
-It reads one `Job` from standard input, and writes a `Reply` to standard output. It may start ahead of its job.
+It reads one `Job` from standard input, and writes each `Reply` to standard output. It may start ahead of its job.
 """
 
 import os
@@ -8,6 +8,11 @@ import select
 import sys
 from contextlib import suppress
 from pathlib import Path
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from harken.model.catalogue import Catalogue
+    from harken.recognisers.registry import Compiled
 
 
 def main() -> None:
@@ -19,7 +24,11 @@ def main() -> None:
 
     from harken.editing.applying import apply, up_to_date
     from harken.errors import HarkenError
-    from harken.service.jobs import Job, Refusal, Reply, UpToDate
+    from harken.service.jobs import Job, Refusal, Reply, UpToDate, send
+
+    def preview(catalogue: "Catalogue", compiled: "Compiled") -> None:
+        light = msgspec.structs.replace(compiled.commands, background={})  # which only compiling reads
+        send(Reply(preview=UpToDate(catalogue, msgspec.structs.replace(compiled, commands=light))), sys.stdout.buffer)
 
     with suppress(_JobCame, OSError):
         _rehearse()
@@ -29,15 +38,14 @@ def main() -> None:
     path = Path(os.fsdecode(job.path))
     try:
         if job.edit:
-            reply = Reply(outcome=apply(path, job.edit, sensitivity=job.sensitivity))
+            reply = Reply(outcome=apply(path, job.edit, sensitivity=job.sensitivity, preview=preview))
         else:
             model = up_to_date(path)
             assert model.compiled is not None
             reply = Reply(model=UpToDate(model.catalogue, model.compiled))
     except HarkenError as error:
         reply = Reply(refusal=Refusal(str(error).encode(errors="replace").decode(), error.reason, error.suggestion))
-    sys.stdout.buffer.write(msgspec.msgpack.encode(reply))
-    sys.stdout.buffer.flush()
+    send(reply, sys.stdout.buffer)
     os._exit(0)  # the daemon waits for this, and numba takes long to be torn down
 
 

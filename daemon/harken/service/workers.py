@@ -4,12 +4,14 @@ import subprocess
 import sys
 import threading
 import time
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 
 import msgspec
 
 from harken.errors import HarkenError
-from harken.service.jobs import Job, Reply
+from harken.service.jobs import Job, Reply, UpToDate, replies
 
 _STAND_BY_SECONDS = 60.0  # no longer, because it takes as much memory as the listener
 
@@ -34,19 +36,18 @@ class Workers:
             if self._process and time.monotonic() > self._wanted_until:
                 self._end()
 
-    def work(self, job: Job) -> Reply:
+    def work(self, job: Job, preview: Callable[[UpToDate], None] = lambda _: None) -> Reply:
         with self._lock:
             process, self._is_working = self._started(), True
         try:
-            output, errors = process.communicate(msgspec.msgpack.encode(job))
+            reply, errors = _converse(process, job, preview)
         finally:
             with self._lock:
                 self._is_working = False
                 self._end()
-        if status := process.returncode:
-            reason = errors.decode(errors="replace").strip().rpartition("\n")[2] or f"status {status}"
+        if reply is None:
+            reason = errors.decode(errors="replace").strip().rpartition("\n")[2] or f"status {process.returncode}"
             raise HarkenError(f"enrolment stopped ({reason}): check that there is enough free memory, and try again")
-        reply = msgspec.msgpack.decode(output, type=Reply)
         if reply.refusal:
             raise HarkenError(*reply.refusal)
         return reply
@@ -68,3 +69,25 @@ class Workers:
             with self._process as process:
                 process.kill()
             self._process = None
+
+
+def _converse(
+    process: subprocess.Popen[bytes], job: Job, preview: Callable[[UpToDate], None]
+) -> tuple[Reply | None, bytes]:
+    """Its last reply if it got that far, and what it wrote to standard error."""
+    assert process.stdin and process.stdout and process.stderr
+    with ThreadPoolExecutor(1) as aside:
+        errors, last = aside.submit(process.stderr.read), None
+        try:
+            with suppress(BrokenPipeError), process.stdin:
+                process.stdin.write(msgspec.msgpack.encode(job))
+            for reply in replies(process.stdout):
+                if reply.preview:
+                    preview(reply.preview)
+                else:
+                    last = reply
+        except BaseException:
+            process.kill()  # or its standard error would never end
+            raise
+        process.wait()
+        return last, errors.result()

@@ -1,6 +1,6 @@
 """From takes to references, through five stages: examples, staleness, mining, fitting and advice."""
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 
 from harken.arrays import Floats
 from harken.features.frontend import weighting
@@ -11,13 +11,18 @@ from harken.recognisers.contract import Recordings
 from harken.recognisers.sounds.kinds.speech import not_speech
 
 
-def compile_commands(old: CompiledCommands, recordings: Recordings, report: Report) -> CompiledCommands:
+def compile_commands(
+    old: CompiledCommands, recordings: Recordings, report: Report, only: Container[str] | None = None
+) -> CompiledCommands:
+    """With `only`, any other command that has been compiled before stays as it is, even if it is out of date."""
     catalogue = recordings.catalogue
     if not catalogue.of_kind(old.kind):
         return CompiledCommands()
     analyses = examples.Analyses(recordings)
     plans = staleness.plans(old, catalogue, analyses.keep, report)
     done = {label: c for label, c in old.by_label.items() if label in plans and c.inputs == plans[label].inputs}
+    if only is not None:
+        done |= {label: c for label, c in old.by_label.items() if label in plans and label not in only}
     stale = {label: plan for label, plan in plans.items() if label not in done}
     room = background.encoded(old.background, recordings, report)
     mined = mining.mine(recordings, room, stale)
