@@ -119,8 +119,10 @@ class Daemon:
             "release": VERSION,
         }
 
-    def use(self, vocabulary: Vocabulary) -> None:
+    def use(self, vocabulary: Vocabulary, renamed: dict[str, str]) -> None:
         self.detector.use(vocabulary)
+        for clip in self.clips.recent():  # or it could no longer be marked
+            clip.label = renamed.get(clip.label, clip.label)
         self._revision += 1
         self.announce()
 

@@ -109,6 +109,7 @@ class Handlers:
             "commands": self._library.commands,
             "background": msgspec.to_builtins(catalogue.background),
             "lists": {name: [value.said for value in held.values] for name, held in lists},
+            "renamed": self._library.renamed,
             "fault": self._library.reason,
         }
 

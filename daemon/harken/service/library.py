@@ -17,6 +17,7 @@ from harken.errors import HarkenError, Reason
 from harken.model import store
 from harken.model.catalogue import Place
 from harken.model.description import describe
+from harken.model.renames import renames, taught
 from harken.model.watching import LOOK_EVERY_SECONDS, Watcher
 from harken.native import heap
 from harken.recognisers.registry import Compiled
@@ -27,6 +28,8 @@ from harken.service.tasks import Task
 from harken.service.workers import Workers
 from harken_client.wording import counted
 
+Use = Callable[[Vocabulary, dict[str, str]], None]
+
 _MOST_WAITING = 8
 
 
@@ -34,6 +37,7 @@ class Library:
     def __init__(self, path: Path) -> None:
         self.path = path
         self.commands: list[dict[str, Any]] = []
+        self.renamed: dict[str, str] = {}  # from the labels that renames have ended in this run, to today's
         self.places: dict[str, Place] = {}  # of the model's recordings, by id
         self.held = store.Model()  # the model that is in use, without its compiled part
         self.problem = ""  # why the file as it is now is not in use
@@ -41,7 +45,7 @@ class Library:
         self._watcher = Watcher(path)
         self._tasks: queue.Queue[Task] = queue.Queue(_MOST_WAITING)
         self.workers = Workers()
-        self._use: Callable[[Vocabulary], None] = lambda _: None
+        self._use: Use = lambda *_: None
         self._try_out: Callable[[Vocabulary], Vocabulary] = lambda vocabulary: vocabulary
         self._closed = False
 
@@ -71,8 +75,11 @@ class Library:
         self.held = store.Model(model.catalogue, history=model.history, wavs=model.wavs)
         return vocabulary
 
-    def watch(self, use: Callable[[Vocabulary], None], try_out: Callable[[Vocabulary], Vocabulary]) -> None:
-        """From now on, `use` gets each new model. `try_out` gets one that is not saved, and returns the one before."""
+    def watch(self, use: Use, try_out: Callable[[Vocabulary], Vocabulary]) -> None:
+        """From now on, `use` gets each new model, and the new label of each command that it has renamed.
+
+        `try_out` gets one that is not saved, and returns the one before.
+        """
         self._use, self._try_out = use, try_out
         threading.Thread(target=self._run, name="library", daemon=True).start()
 
@@ -86,7 +93,11 @@ class Library:
 
     def reload(self, path: Path | None = None) -> None:
         try:
-            self._use(self.read(path or self.path))
+            before, vocabulary = taught(self.commands), self.read(path or self.path)
+            moved = renames(before, after := taught(self.commands))
+            earlier = {old: moved.get(new, new) for old, new in self.renamed.items()}
+            self.renamed = {old: new for old, new in (earlier | moved).items() if old not in after and new in after}
+            self._use(vocabulary, moved)
         except HarkenError as error:
             self.problem, self.reason = str(error), error.reason
             log.warning("keeping the model that is in use: %s", error)

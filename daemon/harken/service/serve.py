@@ -56,7 +56,7 @@ def serve(
         daemon = Daemon(detector, source, publisher, notifier, lambda: library.problem)
         handlers = server.handle = Handlers(daemon, library, config, read_config)
         library.watch(
-            lambda vocabulary: daemon.call(lambda: daemon.use(vocabulary)),
+            lambda vocabulary, renamed: daemon.call(lambda: daemon.use(vocabulary, renamed)),
             lambda vocabulary: daemon.call(lambda: daemon.try_out(vocabulary)),
         )
         threading.excepthook = lambda failure: daemon.stop(failure.exc_value)  # no part may die unnoticed

@@ -10,6 +10,7 @@ import msgspec
 
 from harken.errors import HarkenError
 from harken.model.catalogue import clean_label
+from harken.model.renames import Taught, renames
 from harken.model.replacing import replacing
 from harken_client.actions import journal
 from harken_client.actions.rules import Action, RulesError, read_actions, table_faults
@@ -26,7 +27,18 @@ class Webhook(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     def action(self) -> Action:
         if fault := next(table_faults(table := msgspec.structs.asdict(self)), None):
             raise HarkenError(f"the {fault}")
-        return Action(**table)
+        return _ForOneCommand(**table)
+
+
+class _ForOneCommand(Action):
+    def answers(self, label: str) -> bool:
+        """Even if that is named "*"."""
+        return label == self.label
+
+
+class _Saved(msgspec.Struct):
+    webhooks: list[Webhook] = []
+    taught: Taught = {}  # so that a rename is also noticed if it came while the page was not served
 
 
 class Actions:
@@ -34,8 +46,8 @@ class Actions:
         self._actions_file, self._webhooks_file = actions_file, webhooks_file
         self._journal = journal.Journal()
         try:
-            listed = webhooks_file.read_bytes() if webhooks_file.exists() else b"[]"
-            self._webhooks = {hook: hook.action() for hook in msgspec.json.decode(listed, type=list[Webhook])}
+            saved = msgspec.json.decode(webhooks_file.read_bytes(), type=_Saved) if webhooks_file.exists() else _Saved()
+            self._webhooks, self._taught = {hook: hook.action() for hook in saved.webhooks}, saved.taught
         except (OSError, msgspec.DecodeError, HarkenError) as error:
             raise HarkenError(f"cannot use the page's webhooks in {webhooks_file}: {error}: delete the file") from None
         self.runner = Runner(list(self._webhooks.values()), self._journal)
@@ -60,22 +72,27 @@ class Actions:
         hook = msgspec.structs.replace(hook, label=clean_label(hook.label))
         if hook in self._webhooks:
             raise HarkenError("it calls that address already")
-        self._save([*self._webhooks, hook])
+        self._save([*self._webhooks, hook], self._taught)
 
     def remove(self, hook: Webhook) -> None:
-        self._save([other for other in self._webhooks if other != hook])
+        self._save([other for other in self._webhooks if other != hook], self._taught)
 
-    def follow_rename(self, before: set[str], after: set[str]) -> None:
-        """Given the labels before and after a change, which may have been a rename, or the undoing of one."""
-        gone, new = list(before - after), list(after - before)
-        if len(gone) == len(new) == 1 and any(hook.label in gone for hook in self._webhooks):
-            self._save([msgspec.structs.replace(h, label=new[0]) if h.label in gone else h for h in self._webhooks])
+    def follow(self, taught: Taught) -> None:
+        """Given the model's commands as they are now. Each webhook stays with its own, under any name."""
+        moved, before = renames(self._taught, taught), self._webhooks
+        after = {hook: msgspec.structs.replace(hook, label=moved.get(hook.label, hook.label)) for hook in before}
+        if before and taught != self._taught:
+            self._save(list(after.values()), taught)
+        self._taught = taught
+        for old, new in after.items():
+            if old != new and (runs := self._journal.runs.pop(journal.key(before[old]), None)):
+                self._journal.runs[journal.key(self._webhooks[new])] = {new.label: runs[old.label]}
 
-    def _save(self, hooks: list[Webhook]) -> None:
+    def _save(self, hooks: list[Webhook], taught: Taught) -> None:
         actions = {hook: self._webhooks.get(hook) or hook.action() for hook in hooks}
         try:
             with replacing(self._webhooks_file) as file:
-                file.write(msgspec.json.format(msgspec.json.encode(list(actions))))
+                file.write(msgspec.json.format(msgspec.json.encode(_Saved(list(actions), taught if actions else {}))))
         except OSError as error:
             raise HarkenError(f"cannot save the webhooks: {error.strerror}") from None
         self._webhooks, self.runner.actions = actions, list(actions.values())

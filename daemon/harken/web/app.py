@@ -44,11 +44,7 @@ def make_app(control: Control, feed: Feed, actions: Actions) -> Starlette:
             return Response((await daemon(command, **arguments))["wav"], media_type="audio/wav")
         if command == "record":
             return JSONResponse(await record(request, arguments))
-        if command not in ("rename", "undo", "redo"):
-            return JSONResponse(await daemon(command, **arguments))
-        before, reply = await daemon("status"), await daemon(command, **arguments)
-        actions.follow_rename(set(before["labels"]), set(reply["labels"]))
-        return JSONResponse(reply)
+        return JSONResponse(await daemon(command, **arguments))
 
     async def record(request: Request, arguments: dict[str, Any]) -> dict[str, Any]:
         """If the page goes away, the recording must not stay to swallow the next command."""
