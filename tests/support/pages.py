@@ -11,11 +11,15 @@ from playwright.sync_api import expect
 
 import harken
 from harken.model import store
+from harken_client import ControlError
 from support.daemons import DOOR, OFF, ON, Listener, until
 from support.speech import hiss, said, scene, takes_folder
 from support.web import serving_web
 
-PHONE, DESKTOP = {"width": 375, "height": 740}, {"width": 1100, "height": 760}
+PHONE, NARROW, DESKTOP = {"width": 390, "height": 740}, {"width": 320, "height": 568}, {"width": 1100, "height": 760}
+MARKUP = '<img src=x onerror="document.title=1"> باب'
+FOR_A_TERMINAL = re.compile(r"`|harken [a-z]|\b[0-9a-f]{8,16}\b| --[a-z]")
+_AUDIT = Path(__file__).with_name("audit.js").read_text()
 
 
 class Home(contextlib.ExitStack):
@@ -65,12 +69,14 @@ class Home(contextlib.ExitStack):
 
     def reset(self):
         self.ask("cancel")
-        self.ask("reload")  # which waits for any change that is under way
+        with contextlib.suppress(ControlError):  # a test that failed may have left it damaged
+            self.ask("reload")  # which waits for any change that is under way
         shutil.copy(self.folder / "fresh", self.folder / "next")
         (self.folder / "next").replace(self.model)
         self.ask("reload")
         self.ask("resume")
         self.ask("sensitivity", value=0.5)
+        until(lambda: self.ask("status")["state"] == "listening")  # after a clip that was played
 
 
 def button(within, name):
@@ -132,13 +138,14 @@ def takes_of(text, *numbers):
 
 
 def look(page, name):
-    """Nothing may be wider than the screen."""
-    assert page.evaluate("""[document.documentElement, ...document.querySelectorAll("dialog, dialog .body")]
-        .every((box) => box.scrollWidth <= box.clientWidth)""")
-    if folder := os.environ.get("HARKEN_SCREENSHOTS"):
-        own = page.viewport_size
-        for size, viewport in (("desktop", DESKTOP), ("phone", own)):
-            page.set_viewport_size(viewport)
-            for scheme in ("dark", "light"):
-                page.emulate_media(color_scheme=scheme)
+    """The view must pass audit.js on the narrowest screen, light and dark."""
+    own, folder = page.viewport_size, os.environ.get("HARKEN_SCREENSHOTS")
+    sizes = {"desktop": DESKTOP, "phone": PHONE} if folder else {}
+    for size, viewport in (sizes | {"narrow": NARROW}).items():
+        page.set_viewport_size(viewport)
+        for scheme in ("dark", "light"):
+            page.emulate_media(color_scheme=scheme)
+            if folder:
                 page.screenshot(path=Path(folder, f"{name}-{size}-{scheme}.png"), full_page=not sheet(page).count())
+            assert not (faults := page.evaluate(_AUDIT)), f"{name}, {size}, {scheme}: {faults}"
+    page.set_viewport_size(own)

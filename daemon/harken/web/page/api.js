@@ -6,6 +6,7 @@ const AWAY = "Cannot reach Harken. Check the network, and that its machine is on
 
 export class SignedOut extends Error {}
 export class Unreachable extends Error {}
+export class Cancelled extends Error {}
 
 export async function ask(command, fields = {}, { token = localStorage.getItem("token"), signal } = {}) {
   const headers = { Authorization: `Bearer ${encodeURIComponent(token ?? "")}` };
@@ -13,7 +14,10 @@ export async function ask(command, fields = {}, { token = localStorage.getItem("
   const request = { method: "POST", body: JSON.stringify(fields), headers, signal };
   const reply = await fetch(`api/${command}`, request).catch(unreachable);
   if (reply.status === 401) throw new SignedOut("That is not the token.");
-  if (!reply.ok) throw new Error(explained(reply.status, await reply.json().catch(unreachable)));
+  if (!reply.ok) {
+    const refusal = await reply.json().catch(unreachable);
+    throw new (refusal.error === "the recording was cancelled" ? Cancelled : Error)(explained(reply.status, refusal));
+  }
   return (["audio", "backup"].includes(command) ? reply.blob() : reply.json()).catch(unreachable);
 }
 

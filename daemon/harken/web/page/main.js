@@ -1,8 +1,9 @@
 // The page as a whole, and keeping it in step with the daemon.
 
 import { SignedOut, ask, signIn } from "./api.js";
+import { forgetSaved } from "./drafts.js";
 import { Field, Form, Notice, html } from "./parts.js";
-import { complain, load, loadModel, state, update } from "./state.js";
+import { complain, load, loadModel, notify, nowNamed, state, update } from "./state.js";
 import { render } from "./vendor/preact.js";
 import { Changes } from "./views/changes.js";
 import { Commands, Welcome } from "./views/commands.js";
@@ -12,11 +13,16 @@ import { Room } from "./views/room.js";
 
 const [EVERY, EVERY_WHILE_AWAY, PATIENCE] = [200, 1500, 8000]; // milliseconds
 
+async function enter(tokenOrLink) {
+  await signIn(tokenOrLink);
+  notify(""); // which may speak of an earlier, wrong link
+}
+
 function SignIn() {
   return html`<section id="sign-in" class="card">
     <h2>Sign in</h2>
     <p>This page can record the room, so it needs a token.</p>
-    <${Form} verb="Open" submit=${({ token }) => signIn(token).then(() => update({ notice: undefined }))}>
+    <${Form} verb="Open" submit=${({ token }) => enter(token)}>
       <${Field} title="Token or link" name="token" type="password" autocomplete="current-password" required />
     <//>
     <p class="muted">
@@ -45,6 +51,7 @@ function Main() {
 function Page() {
   const { signedIn, status } = state;
   const sheet = signedIn && state.sheet;
+  const label = nowNamed(state.sheet?.properties.label);
   return html`
     <header>
       <img src="icon.svg" alt="" width="28" height="28" />
@@ -52,7 +59,7 @@ function Page() {
       <bdi class="muted">${signedIn && status?.daemon}</bdi>
     </header>
     ${signedIn === false ? html`<${SignIn} />` : html`<${Main} />`}
-    ${sheet ? html`<${sheet.view} key=${sheet.key} ...${sheet.properties} />` : html`<${Notice} />`}
+    ${sheet ? html`<${sheet.view} key=${sheet.key} ...${sheet.properties} label=${label} />` : html`<${Notice} />`}
   `;
 }
 
@@ -72,7 +79,7 @@ async function follow() {
   if (!status || silent) return;
   document.title = `Harken: ${status.daemon}`;
   onChange("status", status, () => update({ status }));
-  onChange("model", [status.run, status.revision, status.detail], loadModel);
+  onChange("model", [status.run, status.revision, status.detail], () => loadModel().then(forgetSaved));
   onChange("clips", [status.run, news], () => load("clips"));
 }
 
@@ -80,10 +87,16 @@ async function takeLink() {
   const link = location.hash;
   history.replaceState(null, "", location.pathname);
   const refuse = (error) => complain(error instanceof SignedOut ? new Error("That link has the wrong token.") : error);
-  if (link) await signIn(link).catch(refuse);
+  if (link) await enter(link).catch(refuse);
 }
 
 addEventListener("update", () => render(html`<${Page} />`, document.body));
+// The second half of a double tap would press whatever the first has brought under the finger.
+addEventListener("click", (event) => {
+  if (event.detail < 2 || !event.target.closest("button")) return;
+  event.preventDefault();
+  event.stopPropagation();
+}, { capture: true });
 addEventListener("hashchange", takeLink);
 addEventListener("storage", () => load("clips").catch(() => {})); // another tab has recorded a take
 await takeLink();

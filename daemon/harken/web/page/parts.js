@@ -9,7 +9,8 @@ export { Component };
 export const html = htm.bind(h);
 
 export const Label = ({ children }) => html`<bdi class="label">${children}</bdi>`;
-export const Fault = ({ text }) => text && html`<p class="fault" role="alert" dir="auto">${text}</p>`;
+const reveal = (element) => queueMicrotask(() => element?.scrollIntoView({ block: "nearest" }));
+export const Fault = ({ text }) => text && html`<p ref=${reveal} class="fault" role="alert">${text}</p>`;
 
 // It ignores presses while it works, and shows what went wrong. A button that was `disabled` would lose the focus.
 export class Button extends Component {
@@ -32,7 +33,7 @@ export class Form extends Component {
     this.isGone = true;
   }
 
-  render({ submit, verb, disabled, children }, { isBusy, fault }) {
+  render({ submit, verb, disabled, hidden, children }, { isBusy, fault }) {
     const attempt = async (event) => {
       event.preventDefault();
       if (disabled || isBusy) return;
@@ -45,7 +46,7 @@ export class Form extends Component {
       }
       this.setState({ isBusy: false });
     };
-    return html`<form class="stack" onSubmit=${attempt} onInput=${() => this.setState({ fault: "" })}>
+    return html`<form class="stack" hidden=${hidden} onSubmit=${attempt} onInput=${() => this.setState({ fault: "" })}>
       ${children}
       <${Fault} text=${fault} />
       <button class="primary" aria-disabled=${Boolean(disabled || isBusy)}>${isBusy ? "One moment…" : verb}</button>
@@ -53,10 +54,19 @@ export class Form extends Component {
   }
 }
 
-export function Field({ title, hint, ...attributes }) {
+function submitOnEnter(event) {
+  if (event.key !== "Enter" || event.isComposing) return;
+  event.preventDefault();
+  event.target.form.requestSubmit();
+}
+
+// One that `wraps` is still one line of text, but a phone shows all of it.
+export function Field({ title, hint, wraps, ...attributes }) {
+  const hintId = hint && `hint-${attributes.name}`.replaceAll(" ", "-");
   return html`<div class="field">
-    <label>${title}<input dir="auto" autocomplete="off" autocapitalize="none" ...${attributes} /></label>
-    ${hint && html`<p class="muted">${hint}</p>`}
+    <label>${title}<${wraps ? "textarea" : "input"} dir="auto" autocomplete="off" autocapitalize="none" enterkeyhint="go"
+      aria-describedby=${hintId} onKeyDown=${wraps && submitOnEnter} ...${attributes} /></label>
+    ${hint && html`<p id=${hintId} class="muted">${hint}</p>`}
   </div>`;
 }
 
@@ -98,10 +108,13 @@ export class Slider extends Setting {
       clearTimeout(this.timer);
       this.timer = setTimeout(() => this.save(valueAsNumber), SETTLING);
     };
+    // A screen reader moves it with no pointer and no key, so a scroll must not outlast its finger.
+    const lift = () => setTimeout(() => (this.isScrolling = false));
     return html`<div class="row">
       <input type="range" min="0" max="1" step="0.05" class="grow" aria-label=${title} value=${chosen}
-        onPointerDown=${land} onKeyDown=${land} onPointerCancel=${scroll} onInput=${move} onChange=${release} />
-      <output>${chosen.toFixed(2)}</output>
+        onPointerDown=${land} onKeyDown=${land} onPointerCancel=${scroll} onTouchEnd=${lift}
+        onInput=${move} onChange=${release} />
+      <output aria-hidden="true">${chosen.toFixed(2)}</output>
     </div>`;
   }
 }
@@ -111,8 +124,10 @@ export function Notice() {
   return html`<div id="notice" role="status" class=${isFault && "fault"}>
     ${text && html`
       <p class="grow">${text}</p>
-      ${undo && html`<${Button} key=${text} press=${undo}>Undo<//>`}
-      <${Button} class="dismiss" aria-label="Dismiss" press=${() => notify("")}>×<//>
+      <div class="row">
+        ${undo && html`<${Button} key=${text} press=${undo}>Undo<//>`}
+        <${Button} class="dismiss" aria-label="Dismiss" press=${() => notify("")}>×<//>
+      </div>
     `}
   </div>`;
 }
@@ -124,7 +139,7 @@ export function Sheet({ title, children }) {
   return html`<dialog ref=${show} aria-labelledby="sheet-title" onClose=${close}>
     <div class="row">
       <h2 id="sheet-title" class="grow"><bdi>${title}</bdi></h2>
-      <${Button} press=${close}>Close<//>
+      <${Button} class="dismiss" aria-label="Close" press=${close}>×<//>
     </div>
     <div class="stack body">${children}</div>
     <${Notice} />

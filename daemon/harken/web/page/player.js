@@ -1,36 +1,56 @@
 // Playing clips and takes.
 
 import { ask } from "./api.js";
-import { Button, html } from "./parts.js";
-import { update } from "./state.js";
+import { Button, Component, html } from "./parts.js";
+import { complain, update } from "./state.js";
 
-const ECHO = 1; // seconds, for the speaker's delay and the room's
-const BYTES_PER_SECOND = 32000;
+// The daemon must not hear a command in a clip, and act on it. A hush cannot be ended, so it is short, and is renewed.
+const HUSH = 3; // seconds, which after the last renewal still cover the speaker's delay and the room's
+const RENEWAL = 1000; // milliseconds
 
 const audio = new Audio();
-let playing;
+let owner; // the button whose clip is loading or playing
+let hushedAt = 0;
+
+function hush() {
+  hushedAt = performance.now();
+  return ask("hush", { seconds: HUSH });
+}
 
 export function stopPlaying() {
   audio.pause();
-  playing = undefined;
+  owner = undefined;
   update();
 }
 
-async function play(id) {
-  const wasPlaying = playing === id;
+function fail(error) {
   stopPlaying();
-  if (wasPlaying) return;
-  const wav = await ask("audio", { id });
-  await ask("hush", { seconds: wav.size / BYTES_PER_SECOND + ECHO }); // or it would hear the command, and act on it
-  URL.revokeObjectURL(audio.src);
-  audio.src = URL.createObjectURL(wav);
-  await audio.play();
-  playing = id;
-  update();
+  if (error.name !== "AbortError") complain(error); // which is how a browser says that it was stopped as it began
 }
 
-export function Play({ id, name }) {
-  return html`<${Button} class="play ${playing === id ? "playing" : ""}" aria-label="Play ${name}" press=${() => play(id)} />`;
+export class Play extends Component {
+  componentWillUnmount() {
+    if (owner === this) queueMicrotask(stopPlaying); // nothing else could stop it
+  }
+
+  async play() {
+    stopPlaying();
+    owner = this;
+    update();
+    const wav = await ask("audio", { id: this.props.id });
+    await hush();
+    if (owner !== this) return;
+    URL.revokeObjectURL(audio.src);
+    audio.src = URL.createObjectURL(wav);
+    await audio.play();
+  }
+
+  render({ name }) {
+    const isPlaying = owner === this;
+    return html`<${Button} class="play ${isPlaying ? "playing" : ""}" aria-label="${isPlaying ? "Stop" : "Play"} ${name}"
+      press=${isPlaying ? stopPlaying : () => void this.play().catch(fail)} />`;
+  }
 }
 
+audio.ontimeupdate = () => !audio.paused && performance.now() - hushedAt > RENEWAL && hush().catch(fail);
 audio.onended = stopPlaying;

@@ -10,6 +10,7 @@ export const state = {
   commands: undefined,
   background: [],
   lists: {},
+  renamed: {}, // from old labels to today's
   fault: null, // of the model file
   changes: [],
   clips: [],
@@ -26,7 +27,14 @@ export function update(changes) {
 }
 
 export const commandNamed = (label) => state.commands?.find((command) => command.label === label);
+export const nowNamed = (label) => (Object.hasOwn(state.renamed, label ?? "") ? state.renamed[label] : label);
 export const namesake = (name) => state.commands?.find(({ label }) => label.toLowerCase() === name.toLowerCase());
+
+// Why a command cannot fire, whatever is said.
+export function silence({ sensitivity, after }) {
+  if (!sensitivity) return "Switched off";
+  if (after && commandNamed(after)?.sensitivity === 0) return "Its wake word is switched off";
+}
 
 let sheets = 0;
 let opener; // which gets the focus back

@@ -2,6 +2,7 @@
 
 export const counted = (count, noun) => `${count} ${noun}${count === 1 ? "" : "s"}`;
 export const sentence = (text) => text.charAt(0).toUpperCase() + text.slice(1);
+export const stopped = (text) => (/[.?]$|^$/.test(text) ? text : `${text}.`);
 export const quoted = (label) => `“\u2068${label}\u2069”`; // isolated, or a right-to-left name would turn its line
 
 export function duration(seconds) {
@@ -10,7 +11,7 @@ export function duration(seconds) {
   return `${Math.floor(seconds / size)}\u00a0${unit}`;
 }
 
-export const ago = (seconds) => (seconds < 3 ? "now" : `${duration(seconds)}\u00a0ago`);
+export const ago = (seconds) => (seconds < 3 ? "just now" : `${duration(seconds)}\u00a0ago`);
 export const dated = (date) => date.toLocaleString([], { day: "numeric", month: "short", hour: "numeric", minute: "2-digit" });
 
 // The daemon names what it records by the time, and an earlier release added an id.
@@ -22,21 +23,39 @@ export function caption({ name, seconds }) {
   return [seconds && (seconds < 60 ? `${seconds.toFixed(1)} s` : duration(seconds)), origin].filter(Boolean).join(" · ");
 }
 
+const QUOTATION = /“((?:“[^”]*”|[^”])*)”|(?<!\w)'((?:\\.|[^'\\])*)'(?!\w)|"((?:\\.|[^"\\])*)"/g;
+
+// Between straight quotes, the daemon writes a name as Python would.
+const unescaped = (text) => text.replace(/\\(?:x(\w{2})|u(\w{4})|U(\w{8})|(.))/g, (_, short, long, longest, sign) =>
+  sign ?? String.fromCodePoint(parseInt(short ?? long ?? longest, 16)));
+
+// The daemon's terms, and the page's.
+const TERMS = [
+  [/\bthe daemon\b/g, "Harken"],
+  [/\b(the new|\d+) label/g, "$1 command"],
+  [/\bbackground recording(s?)/g, "recording$1 of the room"],
+  [/\bfires auto\b/, "counts as suits its length"],
+  [/\bfires alone\b/, "counts only between pauses"],
+  [/\bfires anywhere\b/, "counts also amid other words"],
+  [/\bvoices enrolled\b/, "only for the voices in its takes"],
+  [/\bvoices anyone\b/, "for anyone"],
+  [/\bRemoved\b/, "Deleted"],
+];
+
 // Without the clauses that only a terminal can use. What is in quotes is the user's, and stays as it is.
 export function plain(message) {
   const quotes = [];
-  const hide = (_, curly, single, double) => `\0${quotes.push(curly ?? single ?? double) - 1}\0`;
+  const hide = (_, curly, single, double) => `\0${quotes.push(curly ?? unescaped(single ?? double)) - 1}\0`;
   const text = message
-    .replace(/“(.*?)”|(?<!\w)'(.*?)'(?!\w)|"(.*?)"/g, hide)
+    .replace(QUOTATION, hide)
     .replace(new RegExp(`^${RECORDED.source}(: )?`), (...found) => (found[4] ? "" : "the recording"))
     .replace(new RegExp(` ${RECORDED.source}`, "g"), "")
     .split(/(?=[:;,] )/)
     .filter((clause) => !/`|\s--\w|\b[0-9a-f]{16}\b/.test(clause))
     .join("")
-    .replace(/^[:;,] /, "")
-    .replace(/\bthe daemon\b/g, "Harken")
-    .replace("the new label", "the new command");
-  return sentence(text).replace(/\0(\d+)\0/g, (_, index) => quoted(quotes[index]));
+    .replace(/^[:;,] /, "");
+  const worded = TERMS.reduce((text, [term, own]) => text.replace(term, own), text);
+  return sentence(worded).replace(/\0(\d+)\0/g, (_, index) => quoted(quotes[index]));
 }
 
 export const REASONS = {
@@ -54,7 +73,7 @@ export const REASONS = {
 
 export function explained(status, { error, reason }) {
   if (status === 503) return "Harken does not answer. It may be restarting.";
-  return REASONS[reason] ?? `${plain(error) || "That did not work"}.`.replace(/([?.])\.$/, "$1");
+  return REASONS[reason] ?? stopped(plain(error) || "That did not work");
 }
 
 const LONGEST_NAME = 100; // characters, as the daemon counts them

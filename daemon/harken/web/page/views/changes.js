@@ -2,14 +2,15 @@
 
 import { ask } from "../api.js";
 import { Button, Sheet, html } from "../parts.js";
-import { change, open, state } from "../state.js";
-import { dated, plain } from "../words.js";
+import { change, confirmDone, open, state } from "../state.js";
+import { dated, plain, quoted } from "../words.js";
 
 async function download() {
   const href = URL.createObjectURL(await ask("backup"));
   const download = `${state.status.daemon}-${new Date().toLocaleDateString("sv")}.harken`; // Swedish dates are ISO's
   Object.assign(document.createElement("a"), { href, download }).click();
   setTimeout(() => URL.revokeObjectURL(href), 60000);
+  confirmDone(`Made the backup ${quoted(download)}. It holds your recordings, but no webhooks.`);
 }
 
 function History() {
@@ -20,10 +21,12 @@ function History() {
     <ul class="lines">
       ${changes.map(({ id, time, summary, undone }) => html`<li key=${id} class="row">
         <span class="grow">
-          <span class=${undone ? "undone" : ""}>${plain(summary)}</span>
+          <span id="change-${id}" class=${undone ? "undone" : ""}>${plain(summary)}</span>
           <span class="muted">${dated(new Date(1000 * time))}</span>
         </span>
-        <${Button} press=${() => change(undone ? "redo" : "undo", { change: id })}>${undone ? "Redo" : "Undo"}<//>
+        <${Button} aria-describedby="change-${id}" press=${() => change(undone ? "redo" : "undo", { change: id })}>
+          ${undone ? "Redo" : "Undo"}
+        <//>
       </li>`)}
     </ul>
     ${changes.length ? html`

@@ -2,10 +2,10 @@
 
 import { Button, Choice, Field, Form, Sheet, Slider, html } from "../parts.js";
 import { Play } from "../player.js";
-import { change, close, commandNamed, open, state } from "../state.js";
-import { caption, counted, nameFault, plain, quoted, sentence, tidied } from "../words.js";
+import { change, close, commandNamed, open, silence, state } from "../state.js";
+import { caption, counted, plain, quoted, sentence } from "../words.js";
 import { Actions, filedFor } from "./actions.js";
-import { Recorder } from "./recorder.js";
+import { Recorder, newName } from "./recorder.js";
 import { Trial } from "./trial.js";
 import { Typing } from "./typing.js";
 
@@ -39,10 +39,12 @@ function Settings({ command }) {
     <h3>Sensitivity</h3>
     <${Slider} title="Sensitivity of ${label}" value=${sensitivity} save=${setting("sensitivity")} />
     ${!sensitivity && html`<p class="warning">At 0 it never fires.</p>`}
+    ${sensitivity > 0 && silence(command) && html`<p class="warning">${silence(command)}, so it never fires.</p>`}
     ${kind === "command" && html`
+      <h3>When it counts</h3>
       ${followers.length ? html`<p>It is the wake word of ${followers.join(", ")}.</p>` : html`
         <${Choice} title="Wake word" value=${after ?? ""} save=${setting("after")} options=${[
-          ["", "None: it counts at any time"], ...wakeWords.map(({ label }) => [label, label]),
+          ["", "None"], ...wakeWords.map(({ label }) => [label, label]),
         ]} />
         ${!after && html`<p class="muted">To have one, add a command such as “hey harken”, and choose it here.</p>`}
       `}
@@ -65,8 +67,7 @@ function Settings({ command }) {
 
 function Rename({ label }) {
   async function rename({ name }, isOpen) {
-    const to = tidied(name);
-    if (nameFault(to)) throw new Error(nameFault(to));
+    const to = newName(name, label);
     if (to !== label) await change("rename", { label, to });
     if (isOpen()) open(Command, { label: to });
   }
@@ -92,7 +93,10 @@ export function Command({ label }) {
   return html`<${Sheet} title=${label}>
     ${confusable && html`<p class="warning">Easily confused with ${quoted(nearest)}.</p>`}
     ${sound && html`<p class="muted">${SOUNDS[sound]}</p>`}
-    ${sentences.map((text) => html`<p class="template" dir="auto">${text}</p>`)}
+    ${sentences.map((text) => html`<div class="row">
+      <p class="template grow" dir="auto">${text}</p>
+      <${Button} aria-label="Edit ${text}" press=${() => open(Typing, { label, text, edits: true })}>Edit<//>
+    </div>`)}
     <ul>
       ${takes.map((take, index) => html`<${Recording} key=${take.id} take=${take} label=${label} name="${noun} ${index + 1}" />`)}
       ${wrong.map((take, index) => html`<${Recording} key=${take.id} take=${take} label=${label} name="wrong clip ${index + 1}" />`)}
@@ -103,7 +107,7 @@ export function Command({ label }) {
       ${kind !== "word" && html`<${Button} press=${() => open(Trial, { label })}>Try it<//>`}
     </div>
     ${kind !== "word" && html`<${Actions} label=${label} /><${Settings} command=${command} />`}
-    <div class="row spread">
+    <div class="row spread last">
       <${Button} press=${() => open(Rename, { label })}>Rename<//>
       <${Button} class="danger" press=${remove}>Delete ${kind}<//>
     </div>

@@ -2,7 +2,7 @@
 
 import { discard, unsaved } from "../drafts.js";
 import { Button, Label, Sheet, html } from "../parts.js";
-import { open, state } from "../state.js";
+import { open, silence, state } from "../state.js";
 import { counted, quoted } from "../words.js";
 import { Command } from "./command.js";
 import { Recorder } from "./recorder.js";
@@ -28,8 +28,8 @@ const NewCommand = () => html`<${Sheet} title="New command"><${Ways} /><//>`;
 function Unsaved() {
   return unsaved().map(({ label, kind, name, ids, takes, lost }) => {
     const whose = label || name ? quoted(label || name) : `a new ${kind}`;
-    return html`<div class="row unsaved">
-      <p class="warning grow">${counted(takes.length || lost, "unsaved take")} of ${whose}${takes.length ? "" : ": lost in a restart"}</p>
+    return html`<div class="row wrap unsaved">
+      <p class="warning">${counted(takes.length || lost, kind === "sound" ? "unsaved clip" : "unsaved take")} of ${whose}${takes.length ? "" : ": lost in a restart"}</p>
       ${takes.length > 0 && html`<${Button} press=${() => open(Recorder, { label, kind })}>Continue<//>`}
       <${Button} class="danger" press=${() => discard({ label, kind }, ids)}>Discard<//>
     </div>`;
@@ -46,8 +46,8 @@ export function Welcome() {
 }
 
 function Row({ command, wakeWords }) {
-  const { label, kind, takes, sentences = [], after, sensitivity, confusable } = command;
-  const warning = !sensitivity ? "Switched off" : (confusable || takes.some((take) => take.problem)) && "Needs a look";
+  const { label, kind, takes, sentences = [], after, confusable } = command;
+  const warning = silence(command) ?? ((confusable || takes.some((take) => take.problem)) && "Needs a look");
   const facts = [
     wakeWords.has(label) && "Wake word",
     { sound: "Sound", word: "Word" }[kind],

@@ -3,25 +3,29 @@
 import { ask } from "../api.js";
 import { Button, Slider, html } from "../parts.js";
 import { change, confirmDone, state, update } from "../state.js";
-import { REASONS, duration, plain } from "../words.js";
+import { REASONS, duration, plain, stopped } from "../words.js";
 
 const [QUIETEST, BARS] = [-75, 64]; // dBFS, and as many levels as `harken web` keeps
 
 // A colour's name, a title and a detail.
 export function condition() {
-  const { status, away, fault } = state;
+  const { status, away, fault, commands } = state;
   if (away) return ["bad", "Not connected", away];
   if (!status) return ["none", "Connecting", ""];
-  const detail = fault === "no_model" && status.state !== "deaf" ? "" : plain(status.detail);
+  const detail = fault === "no_model" && status.state !== "deaf" ? "" : stopped(plain(status.detail));
   if (status.state === "stopped") return ["bad", "Stopped", detail];
   if (status.state === "deaf") return ["bad", status.paused ? "Paused, and cannot hear" : "Cannot hear", detail];
   if (status.state === "recording") return ["bad", "Recording", "No command fires meanwhile."];
-  if (status.paused) return ["warn", "Paused", "No command fires."];
+  if (status.paused) return ["warn", "Paused", "No command fires until you resume."];
   if (status.state === "paused") return ["warn", "Playing a clip", "No command fires meanwhile."];
   if (!status.sensitivity) return ["warn", "Ignoring everything", "The sensitivity is 0."];
+  if (commands?.length && commands.every(({ kind, sensitivity }) => kind === "word" || !sensitivity)) {
+    return ["warn", "Ignoring everything", "Each command's own sensitivity is 0."];
+  }
   if (fault && fault !== "no_model") return ["warn", "Listening", REASONS[fault] ?? detail];
+  if (detail) return ["warn", "Listening", detail];
   if (status.attending?.length) return ["good", "Go ahead", "It heard the wake word."];
-  return ["good", "Listening", detail || `Microphone: ${status.source}`];
+  return ["good", "Listening", `Microphone: ${status.source}`];
 }
 
 // The daemon answers these with its status, which is newer than the one that the page has.
@@ -37,24 +41,24 @@ export function Switch() {
 }
 
 export function Health() {
-  const [[tone, title, detail], { status, fault }] = [condition(), state];
+  const [[tone, title, detail], { fault }, status] = [condition(), state, state.away ? undefined : state.status];
   const repair = () => change("rebuild", {}, ({ lost }) => ({
     text: "Repaired.",
     warning: lost.length && `It could not save ${lost.map(plain).join("; ")}.`,
   }));
-  return html`<section id="health" class="card ${tone}" aria-label="Health">
+  return html`<section id="health" class="card ${tone}" aria-labelledby="state">
     <div class="row">
       <p id="state" class="grow" role="status">${title}</p>
       <${Switch} />
     </div>
-    <p id="detail" class="muted" dir="auto">${detail}</p>
+    <p id="detail" class="muted">${detail}</p>
     ${fault === "damaged_model" && html`<${Button} class="primary" press=${repair}>Repair it<//>`}
     <canvas id="meter" role="img" aria-label="The microphone's level over the last seconds" />
     <dl>
       <div><dt>Level</dt><dd id="level" /></div>
       <div><dt>Running</dt><dd>${status ? duration(status.uptime) : "–"}</dd></div>
       <div><dt>Heard</dt><dd>${status?.detections ?? "–"}</dd></div>
-      <div><dt>Lost</dt><dd>${status?.dropped ? `${status.dropped.toFixed(1)} s` : "none"}</dd></div>
+      ${status?.dropped > 0 && html`<div><dt>Lost</dt><dd>${status.dropped.toFixed(1)} s</dd></div>`}
     </dl>
   </section>`;
 }

@@ -82,7 +82,8 @@ function Correction({ clip: opened }) {
     });
   }
   const keepAs = ({ label }) => mark({ label }, `Kept as a take of ${quoted(label)}.`);
-  const wrong = () => mark({ wrong: true }, `That clip no longer fires ${quoted(clip.label)}.`);
+  const wrong = () =>
+    mark({ wrong: true }, `That clip ${clip.type === "near_miss" ? "does not fire" : "no longer fires"} ${quoted(clip.label)}.`);
   const unmark = () => change("remove", { take: clip.take, label: clip.holder ?? undefined }, () => ({ text: "Took the mark back." }));
 
   return html`<${Sheet} title="Was this right?">

@@ -1,11 +1,11 @@
 // Recording takes through the daemon's microphone, for a new command or sound or for one that exists.
 
-import { ask } from "../api.js";
+import { Cancelled, ask } from "../api.js";
 import { amend, discard, draftFor } from "../drafts.js";
 import { Button, Component, Fault, Field, Form, Sheet, html } from "../parts.js";
 import { Play, stopPlaying } from "../player.js";
 import { change, close, commandNamed, load, namesake, open, state } from "../state.js";
-import { counted, nameFault, quoted, tidied } from "../words.js";
+import { REASONS, counted, nameFault, quoted, sentence, tidied } from "../words.js";
 import { stillWrong } from "./heard.js";
 import { Trial } from "./trial.js";
 
@@ -16,16 +16,18 @@ export function NameField({ name, onName, join, ...attributes }) {
   const taken = namesake(tidied(name));
   return html`
     <${Field} title="Name" value=${name} onInput=${({ target }) => onName(target.value)} ...${attributes} />
-    ${taken && html`<div class="row">
-      <p class="warning grow">There is already ${quoted(taken.label)}.</p>
+    ${taken && html`<div class="row wrap">
+      <p class="warning">There is already ${quoted(taken.label)}.</p>
       ${join(taken)}
     </div>`}
   `;
 }
 
-export function newName(typed) {
+// A command that is being renamed may keep its `own` name, in other capitals.
+export function newName(typed, own) {
   const name = tidied(typed);
-  const fault = nameFault(name) ?? (namesake(name) && "Choose another name.");
+  const isTaken = name !== own && ![undefined, own].includes(namesake(name)?.label);
+  const fault = nameFault(name) ?? (isTaken && REASONS.label_taken);
   if (fault) throw new Error(fault);
   return name;
 }
@@ -53,7 +55,7 @@ export class Recorder extends Component {
       await load("clips");
       amend(target, { ids: [...draftFor(target).takes.map((take) => take.id), clip.id] });
     } catch (error) {
-      this.setState({ fault: error.message });
+      if (!(error instanceof Cancelled)) this.setState({ fault: error.message });
     }
     this.setState({ isRecording: false });
   }
@@ -87,7 +89,7 @@ export class Recorder extends Component {
     const isLive = isRecording && state.status.state === "recording";
     const cue = kind === "sound" ? "Make the sound now." : "Say it now, then pause.";
 
-    return html`<${Sheet} title=${exists ? `Add to ${quoted(label)}` : `Record a ${kind}`}>
+    return html`<${Sheet} title=${exists ? `Add to ${quoted(label)}` : kind === "sound" ? "Teach a sound" : `Record a ${kind}`}>
       <${Form} verb="Save" submit=${save} disabled=${isRecording || !takes.length}>
         ${!exists && html`<${NameField} name=${name} onName=${(name) => amend(target, { name })} join=${join}
           placeholder=${kind === "sound" ? "doorbell" : "lights on"} />`}
@@ -104,12 +106,12 @@ export class Recorder extends Component {
           ${takes.map((take, index) => html`<li key=${take.id} class="row">
             <${Play} id=${take.id} name="${noun} ${index + 1}" />
             <span class="grow">
-              <span class="numbered">${noun} ${index + 1}</span>
+              <span>${sentence(noun)} ${index + 1}</span>
               ${take.clipped > 0.001
                 ? html`<span class="warning">Too loud: step back</span>`
                 : html`<span class="muted">${take.seconds.toFixed(1)} s</span>`}
             </span>
-            <${Button} class="danger" press=${() => discard(target, [take.id])}>Discard<//>
+            <${Button} class="danger" aria-label="Discard ${noun} ${index + 1}" press=${() => discard(target, [take.id])}>Discard<//>
           </li>`)}
         </ul>
       <//>

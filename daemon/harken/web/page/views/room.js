@@ -1,8 +1,8 @@
 // Recordings of the room, in which nobody gives a command.
 
-import { ask } from "../api.js";
+import { Cancelled, ask } from "../api.js";
 import { Button, Component, Form, Sheet, html } from "../parts.js";
-import { change, open, state } from "../state.js";
+import { change, confirmDone, open, state } from "../state.js";
 import { counted, duration, quoted } from "../words.js";
 import { Recording } from "./command.js";
 
@@ -12,7 +12,9 @@ class Recordings extends Component {
     const record = async ({ minutes }) => {
       this.setState({ end: performance.now() / 1000 + 60 * minutes });
       const worded = () => ({ text: "Added the recording of the room." });
-      await change("background", { seconds: 60 * minutes }, worded, "").finally(() => this.setState({ end: undefined }));
+      await change("background", { seconds: 60 * minutes }, worded, "")
+        .catch((error) => (error instanceof Cancelled ? confirmDone("Cancelled. Nothing was kept.") : Promise.reject(error)))
+        .finally(() => this.setState({ end: undefined }));
     };
     const isLive = state.status.state === "recording";
     return html`<${Sheet} title="The room">
@@ -24,13 +26,14 @@ class Recordings extends Component {
         <p class="muted">Somebody seems to say ${quoted(label)} in there, so Harken does not learn to ignore that part.</p>
       `)}
       ${isLive && html`<div class="row">
-        <p id="prompt" role="status" class="live grow">
-          Recording${end ? `, with ${duration(Math.max(0, end - performance.now() / 1000))} to go` : ""}. You can close this.
-        </p>
+        <div class="grow">
+          <p id="prompt" role="status" class="live">Recording. You can close this.</p>
+          ${end && html`<p role="timer" class="muted">${duration(Math.max(0, end - performance.now() / 1000))} to go</p>`}
+        </div>
         <${Button} press=${() => ask("cancel")}>Cancel<//>
       </div>`}
-      <${Form} verb="Record the room" submit=${record} disabled=${isLive}>
-        <label class="field">For
+      <${Form} verb="Record the room" submit=${record} hidden=${isLive}>
+        <label class="field">How long
           <select name="minutes">${[1, 3, 5].map((count) => html`<option value=${count}>${counted(count, "minute")}</option>`)}</select>
         </label>
         <p class="muted">No command fires meanwhile. The recording stays on Harken's machine, and is part of a backup.</p>
