@@ -132,7 +132,7 @@ def test_unsaved_takes_stay_until_the_daemon_loses_them_and_a_late_failure_is_to
 
 
 def test_a_recording_ends_with_its_page_and_any_can_be_stopped(page, home):
-    for leave in (page.reload, lambda: press(page, "Close"), lambda: press(sheet(page), "Stop")):
+    for leave in (page.reload, lambda: press(page, "Close"), lambda: press(sheet(page), "Cancel")):
         start_new(page, "Record a command")
         press(page, "Record a take")
         expect(page.locator("#prompt.live")).to_be_visible()

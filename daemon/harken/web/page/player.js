@@ -25,7 +25,7 @@ export function stopPlaying() {
 
 function fail(error) {
   stopPlaying();
-  if (error.name !== "AbortError") complain(error); // which is how a browser says that it was stopped as it began
+  complain(error);
 }
 
 export class Play extends Component {
@@ -47,8 +47,9 @@ export class Play extends Component {
 
   render({ name }) {
     const isPlaying = owner === this;
+    const start = () => void this.play().catch((error) => owner === this && fail(error)); // being stopped is no fault
     return html`<${Button} class="play ${isPlaying ? "playing" : ""}" aria-label="${isPlaying ? "Stop" : "Play"} ${name}"
-      press=${isPlaying ? stopPlaying : () => void this.play().catch(fail)} />`;
+      press=${isPlaying ? stopPlaying : start} />`;
   }
 }
 

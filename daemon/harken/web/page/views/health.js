@@ -16,7 +16,7 @@ export function condition() {
   if (status.state === "stopped") return ["bad", "Stopped", detail];
   if (status.state === "deaf") return ["bad", status.paused ? "Paused, and cannot hear" : "Cannot hear", detail];
   if (status.state === "recording") return ["bad", "Recording", "No command fires meanwhile."];
-  if (status.paused) return ["warn", "Paused", "No command fires until you resume."];
+  if (status.paused) return ["warn", "Paused", "No command fires."];
   if (status.state === "paused") return ["warn", "Playing a clip", "No command fires meanwhile."];
   if (!status.sensitivity) return ["warn", "Ignoring everything", "The sensitivity is 0."];
   if (commands?.length && commands.every(({ kind, sensitivity }) => kind === "word" || !sensitivity)) {

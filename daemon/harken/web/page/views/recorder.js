@@ -98,7 +98,7 @@ export class Recorder extends Component {
         </p>
         <${Button} class="soft" disabled=${takes.length >= MOST || isRecording !== isLive}
           press=${() => (isRecording ? ask("cancel") : void this.record(target))}>
-          ${isRecording ? "Stop" : `Record a ${noun}`}
+          ${isRecording ? "Cancel" : `Record a ${noun}`}
         <//>
         <${Fault} text=${fault} />
         ${lost > 0 && html`<p class="warning">Harken no longer has ${counted(lost, `unsaved ${noun}`)}: a restart clears them.</p>`}
