@@ -99,6 +99,7 @@ def test_only_a_clear_match_is_spared_the_wait():
     assert wait_frames([match("on", IN_SPEECH, 39, 5, linger_frames=20)]) == 21
     assert wait_frames([match("on", IN_SPEECH, 39, 5)], on=DEFAULT._replace(beside_sentences=True)) == 9
     assert wait_frames([match("on", ALONE, 38, 5)], on=ONLY_ALONE) == 6
+    assert wait_frames([match("on", ALONE, 38, 5, linger_frames=3)]) == 6
 
 
 @pytest.mark.parametrize("setting", [DEFAULT, TURNED_OFF, ONLY_ALONE, Setting(0.1, False)])

@@ -158,7 +158,7 @@ class Contest:
         it must then still wait to see if a pause follows.
         """
         heard = c.candidate
-        if heard.linger_frames or heard.label in self._rules.may_begin_a_sentence or c.leans_on_another:
+        if now < c.stop + heard.linger_frames or heard.label in self._rules.may_begin_a_sentence or c.leans_on_another:
             return
         if self._is_clear(c, now) and not self._may_be_in_a_sentence(c, now):
             c.has_won = True
@@ -171,7 +171,7 @@ class Contest:
 
     def _is_clear(self, c: _Contender, now: int) -> bool:
         """Whether it is past its best, and would beat its rivals and chance even without a pause after it."""
-        if c.candidate.is_short or (c.is_rising and now <= c.stop):
+        if c.candidate.is_short or c.candidate.linger_frames or (c.is_rising and now <= c.stop):
             return False
         rivals = (o.evidence for o in self.pending if o.candidate.label != c.candidate.label and o.overlaps(c))
         return c.evidence_in_speech >= max([0, *rivals]) + tuning.CLEAR_EVIDENCE
