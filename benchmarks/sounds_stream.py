@@ -1,6 +1,6 @@
 """Enrol the corpus's scenes of signals or kinds, and push their streams and the background through the detector.
 
-    python benchmarks/sounds_stream.py CORPUS signals|kinds [--clips 1] [--first-stage]
+    python benchmarks/sounds_stream.py CORPUS signals|kinds [OPTION...]
 
 It scores as the corpus's own script does, and adds delays, CPU, and false alarms by the kind of background.
 """
@@ -8,22 +8,25 @@ It scores as the corpus's own script does, and adds delays, CPU, and false alarm
 import argparse
 import bisect
 import functools
+import itertools
 import time
 from collections import Counter, defaultdict
 from pathlib import Path
 
 import numpy as np
+from scipy.signal import fftconvolve
 
 from harken import Detection, Detector, Vocabulary
 from harken.arrays import Floats
 from harken.audio import SAMPLE_RATE
 from harken.audio.files import audio_files, read_file
 from harken.cli.display import table
+from harken.features.sound_frames import loudest
 from harken.model.catalogue import Entry
 from harken.model.store import Model
 from harken.recognisers.registry import compile_model
 from harken.recognisers.sounds.clips import whole_steps
-from harken.recognisers.sounds.kinds import listener
+from harken.recognisers.sounds.kinds import tuning
 
 LATEST_END_SECONDS = 1.2  # after an item, within which an event still belongs to it
 OTHER = "-"
@@ -57,11 +60,21 @@ def listen(vocabulary: Vocabulary, samples: Floats) -> tuple[list[tuple[float, D
     return [(when, event) for when, event in events if isinstance(event, Detection)], time.process_time() - began
 
 
-def score(vocabulary: Vocabulary, stream: Path, count: Counter[str], delays: list[float]) -> None:
+def moved(samples: Floats, starts: list[float], rooms: list[Path]) -> Floats:
+    """Each item through the next of the rooms, as loud as it was."""
+    items = np.split(samples, [round(start * SAMPLE_RATE) for start in starts[1:]])
+    heard = [fftconvolve(item, read(room))[: len(item)] for item, room in zip(items, itertools.cycle(rooms))]
+    return np.concatenate([new * (loudest(old) / loudest(new)) for old, new in zip(items, heard, strict=True)])
+
+
+def score(
+    vocabulary: Vocabulary, stream: Path, count: Counter[str], delays: list[float], rooms: list[Path], gain_db: float
+) -> None:
     """Each item earns at most one hit, and every other event is wrong."""
     rows = [line.split("\t") for line in stream.with_suffix(".tsv").read_text().splitlines()]
     starts, hit = [float(row[0]) for row in rows], set()
-    for when, event in listen(vocabulary, read(stream))[0]:
+    samples = moved(read(stream), starts, rooms) if rooms else read(stream)
+    for when, event in listen(vocabulary, samples * 10 ** (gain_db / 20))[0]:
         item = bisect.bisect(starts, event.end) - 1
         if item not in hit and event.label == rows[item][2] and event.end <= float(rows[item][1]) + LATEST_END_SECONDS:
             hit.add(item)
@@ -79,20 +92,26 @@ def main() -> None:
     parser.add_argument("--background", default="*", help="a pattern of its files; '' for none")
     parser.add_argument("--clips", type=int, help="to enrol of each sound")
     parser.add_argument("--sensitivity", type=float, default=0.5)
-    parser.add_argument("--first-stage", action="store_true", help="leave kinds to their first stage alone")
+    parser.add_argument("--shares", type=float, nargs=3, help="of kinds' statistics, Fisher score and network")
+    parser.add_argument("--moved", action="store_true", help="play the streams in rooms that enrolment did not hear")
+    parser.add_argument("--gain", type=float, default=0, help="of the streams, in dB")
+    parser.add_argument("--joined", action="store_true", help="play each kind of background as one stream")
     arguments = parser.parse_args()
-    if arguments.first_stage:
-        listener.fused = lambda first, second: first
+    rooms = audio_files(arguments.corpus / "train" / "rooms") if arguments.moved else []
+    tuning.VIEW_SHARES = arguments.shares or tuning.VIEW_SHARES
     counts: dict[str, Counter[str]] = defaultdict(Counter)
     delays: dict[str, list[float]] = defaultdict(list)
     alarms: dict[str, Floats] = defaultdict(lambda: np.zeros(3, np.float32))  # events, seconds and CPU seconds
     for scene in (arguments.corpus / "scenes" / f"{arguments.suite}-{number}" for number in arguments.scenes):
         vocabulary = enrol(scene, arguments.clips, arguments.sensitivity)
         for stream in sorted(scene.glob("*.opus")):
-            score(vocabulary, stream, counts[stream.stem], delays[stream.stem])
-        for path in sorted(arguments.corpus.glob(f"background/{arguments.background}.opus")):
-            found, cpu = listen(vocabulary, read(path))
-            alarms[path.stem.split("-")[0]] += [len(found), len(read(path)) / SAMPLE_RATE, cpu]
+            score(vocabulary, stream, counts[stream.stem], delays[stream.stem], rooms, arguments.gain)
+        background = sorted(arguments.corpus.glob(f"background/{arguments.background}.opus"))
+        for name, paths in itertools.groupby(background, lambda path: path.stem.split("-")[0]):
+            files = list(map(read, paths))
+            for samples in [np.concatenate(files)] if arguments.joined else files:
+                found, cpu = listen(vocabulary, samples)
+                alarms[name] += [len(found), len(samples) / SAMPLE_RATE, cpu]
     rows = [
         [
             name,

@@ -3,7 +3,7 @@ import pytest
 
 from harken.audio import SAMPLE_RATE
 from harken.features import STEP_SAMPLES
-from harken.features.gate import Gate, measure
+from harken.features.gate import Gate, levels_of
 from support.speech import bare, hiss, said, silence
 
 
@@ -38,8 +38,7 @@ def test_levels_equal_the_naive_twin_and_ignore_dc():
     audio = (0.1 * np.sqrt(2) * np.sin(2 * np.pi * 1000 / SAMPLE_RATE * np.arange(STEP_SAMPLES)) + 0.3).astype(
         np.float32
     )
-    levels = np.empty(4, np.float32)
-    measure(audio, np.ones(2, np.float32), levels)
+    levels = levels_of(audio)
     frames = audio.reshape(4, -1).astype(float)
     power = np.mean((frames[:, 8:] - frames[:, 3:-5]) ** 2 + (frames[:, 8:] - frames[:, 7:-1]) ** 2, axis=1) / 2.92
     np.testing.assert_allclose(levels, 10 * np.log10(power), atol=1e-3)

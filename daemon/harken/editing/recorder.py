@@ -5,8 +5,8 @@ import numpy as np
 from harken.arrays import Floats
 from harken.editing.sound_recorder import SoundRecorder
 from harken.errors import HarkenError
-from harken.features import FRAME_RATE, FRAME_SAMPLES, STEP_FRAMES, STEP_SAMPLES
-from harken.features.gate import measure
+from harken.features import FRAME_RATE, FRAME_SAMPLES, STEP_SAMPLES
+from harken.features.gate import levels_of
 from harken.features.timeline import Timeline
 from harken.model.catalogue import LONGEST_COMMAND, Kind
 
@@ -36,7 +36,7 @@ class TakeRecorder:
         """Returns a take once one is complete, and then waits for the next."""
         self._samples = np.concatenate([self._samples, samples])
         while len(step := self._samples[self._count * FRAME_SAMPLES :][:STEP_SAMPLES]) == STEP_SAMPLES:
-            measure(step, np.ones(2, np.float32), levels := np.empty(STEP_FRAMES, np.float32))
+            levels = levels_of(step)
             self._timeline.push(self._timeline.levels.stop, step, levels)
             self.level = float(levels.max())
             if (take := self._take()) is not None:

@@ -4,8 +4,8 @@ import numpy as np
 
 from harken.arrays import Floats
 from harken.errors import HarkenError
-from harken.features import FRAME_RATE, FRAME_SAMPLES, STEP_FRAMES, STEP_SAMPLES
-from harken.features.gate import measure
+from harken.features import FRAME_RATE, FRAME_SAMPLES, STEP_SAMPLES
+from harken.features.gate import levels_of
 
 _WAIT_SECONDS = 60  # enough to walk to the door
 _LONGEST_SECONDS = 10  # an alarm that goes on is cut here
@@ -28,8 +28,8 @@ class SoundRecorder:
         """Returns a clip once one is complete, and then waits for the next."""
         self._rest = np.concatenate([self._rest, samples])
         while len(self._rest) >= STEP_SAMPLES:
-            (step, self._rest), levels = np.split(self._rest, [STEP_SAMPLES]), np.empty(STEP_FRAMES, np.float32)
-            measure(step, np.ones(2, np.float32), levels)
+            step, self._rest = np.split(self._rest, [STEP_SAMPLES])
+            levels = levels_of(step)
             self._steps.append(step)
             self._levels += levels.tolist()
             self.level = float(levels.max())

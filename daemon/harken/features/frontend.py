@@ -9,7 +9,7 @@ import harken_data
 from harken.arrays import Floats
 from harken.features import FRAME_SAMPLES, STEP_SAMPLES, Features, encoder
 from harken.features.contrast import contrast, new_trackers
-from harken.features.gate import measure
+from harken.features.gate import levels_of
 from harken.features.mfcc import BANDS, Mfcc, cosine_basis
 from harken.features.outputs import VOICE_DIMENSIONS, Cue, Lateness
 from harken.native.dense import multiply, pack
@@ -106,7 +106,5 @@ def hear(samples: Floats, features: Features) -> Heard:
     extra = max(late := frontend.lateness) * FRAME_SAMPLES
     steps = np.pad(samples, (0, extra + -(len(samples) + extra) % STEP_SAMPLES))
     frames, cues = frontend.push(steps)
-    levels = np.empty(len(frames), np.float32)
-    measure(steps, np.ones(2, np.float32), levels)
     on_time = np.stack([cues[late.of(cue) :][:count, cue] for cue in Cue], axis=1)
-    return Heard(frames[late.frames :][:count], on_time, levels[:count])
+    return Heard(frames[late.frames :][:count], on_time, levels_of(steps)[:count])

@@ -19,7 +19,7 @@ PRE_ROLL = 5  # steps
 HANGOVER = 8  # steps, at least; enough for the look-ahead and the pause after a command
 _TRUST = 3  # steps after a "speech" in which webrtcvad is not asked again
 # Times the noise floor's power. The floor creeps up under a long sentence, so less will keep the gate open.
-_RISE_TO_OPEN, _RISE_TO_STAY = 2.5, 1.7
+RISE_TO_OPEN, _RISE_TO_STAY = 2.5, 1.7
 _SILENCE = 1e-11  # power; below the last bit of 16-bit audio
 _VAD_LEVEL = -30  # dBFS. webrtcvad is mostly a level detector, so it gets every frame at the level of normal speech.
 
@@ -34,14 +34,14 @@ class Stretch(NamedTuple):
 
 
 @kernel
-def _rises(samples: Floats, floors: Floats, levels: Floats) -> Floats:
+def rises(samples: Floats, floors: Floats, levels: Floats) -> Floats:
     """Write each frame's level, and say of each step how many times the noise floor's power it has.
 
     There are two floors, after two difference filters that both reject DC and hum: one for vowels, one for hiss.
     Their sum weights the level roughly as the ear does, and reads a 1 kHz tone at its true level.
     """
-    rises = np.zeros(len(samples) // STEP_SAMPLES, np.float32)
-    for step in range(len(rises)):
+    out = np.zeros(len(samples) // STEP_SAMPLES, np.float32)
+    for step in range(len(out)):
         low = high = 0.0
         for frame in range(step * STEP_FRAMES, (step + 1) * STEP_FRAMES):
             vowels = hiss = splat(0.0)
@@ -53,9 +53,9 @@ def _rises(samples: Floats, floors: Floats, levels: Floats) -> Floats:
             levels[frame] = 10 * np.log10(max(total(vowels + hiss) / (2.92 * (FRAME_SAMPLES - LANES)), _SILENCE))
         for band, energy in enumerate((low, high)):
             ratio = max(energy / STEP_SAMPLES, _SILENCE) / floors[band]
-            rises[step] = max(rises[step], ratio)
+            out[step] = max(out[step], ratio)
             floors[band] *= ratio ** (0.04 if ratio > 1 else 0.4)
-    return rises
+    return out
 
 
 @kernel
@@ -67,9 +67,11 @@ def _amplified(samples: Floats, mean: float, gain: float) -> NDArray[np.int16]:
     return pcm
 
 
-def measure(samples: Floats, floors: Floats, levels: Floats) -> NDArray[np.bool_]:
-    """Write each frame's level, and say of each step whether it rises enough to open a gate."""
-    return _rises(samples, floors, levels) > _RISE_TO_OPEN
+def levels_of(steps: Floats) -> Floats:
+    """dBFS for each frame of a whole number of steps."""
+    levels = np.empty(len(steps) // FRAME_SAMPLES, np.float32)
+    rises(steps, np.ones(2, np.float32), levels)
+    return levels
 
 
 class Gate:
@@ -87,9 +89,9 @@ class Gate:
         """Take a whole number of steps."""
         levels = self.levels = np.empty(len(steps) // FRAME_SAMPLES, np.float32)
         stretches, begin = [], 0  # `begin` is the first step here that has not been let through
-        rises = _rises(steps, self._floors, levels).tolist()
-        for step, rise in enumerate(rises):
-            rose = rise > (_RISE_TO_STAY if self._remaining else _RISE_TO_OPEN)
+        ratios = rises(steps, self._floors, levels).tolist()
+        for step, rise in enumerate(ratios):
+            rose = rise > (_RISE_TO_STAY if self._remaining else RISE_TO_OPEN)
             if rose and self._remaining <= HANGOVER and self._is_speech(steps, levels, step):
                 if not self._remaining:
                     self._hold(steps, levels, begin, step)
@@ -104,11 +106,11 @@ class Gate:
                     stretches.append(Stretch(self._steps + begin, *_cut(steps, levels, begin, step + 1), True))
                     begin = step + 1
         if self._remaining:
-            rest = _cut(steps, levels, begin, len(rises)) if begin else (steps, levels)
+            rest = _cut(steps, levels, begin, len(ratios)) if begin else (steps, levels)
             stretches.append(Stretch(self._steps + begin, *rest, False))
         else:
-            self._hold(steps, levels, begin, len(rises))
-        self._steps += len(rises)
+            self._hold(steps, levels, begin, len(ratios))
+        self._steps += len(ratios)
         return stretches
 
     def _is_speech(self, steps: Floats, levels: Floats, step: int) -> bool:

@@ -17,7 +17,12 @@ def tail_of(scores: Iterable[float], hours: float) -> Tail | None:
         return None
     # From the median, since one recording that happens to hold such a sound would set the mean.
     spread = max((best[tuning.CHANCE_MATCHES // 2] - best[-1]) / math.log(2), _LEAST_SPREAD)
-    return Tail(best[-1], spread, tuning.HOME_SHARE * tuning.CHANCE_MATCHES / hours)
+    return tail_from(best[-1], spread, tuning.CHANCE_MATCHES / hours)
+
+
+def tail_from(score: float, spread: float, passes_per_hour: float) -> Tail:
+    """Of a score that the shipped negatives pass so often."""
+    return Tail(score, spread, tuning.HOME_SHARE * passes_per_hour)
 
 
 def threshold_by_chance(tail: tuple[float, float, float] | None, alarms_per_hour: float) -> float:

@@ -1,12 +1,13 @@
 """From a model's sounds to signals and kinds. Only what depends on a change is compiled again."""
 
+import functools
 from collections.abc import Iterator
 
 from msgspec import structs
 
+from harken.arrays import Floats
 from harken.errors import HarkenError
 from harken.model.compiled import digest
-from harken.native import heap
 from harken.progress import Report
 from harken.recognisers.contract import Recordings
 from harken.recognisers.sounds import tuning
@@ -32,17 +33,16 @@ class _Material:
         self.spoken = Clips(recordings, spoken.takes[: tuning.TAKES_AGAINST_SOUNDS])
         self.background = Clips(recordings, catalogue.background)
 
-    def digest(self, labels: list[str]) -> str:
-        """Of all that these sounds depend on."""
-        groups = *self.takes.values(), *(self.wrong[label] for label in labels), self.spoken, self.background
-        return digest([*labels, *(clips.ids for clips in groups)])
+    def digest(self) -> str:
+        groups = *self.takes.values(), *self.wrong.values(), self.spoken, self.background
+        return digest([*self.takes, *(clips.ids for clips in groups)])
 
 
 def compile_sounds(old: CompiledSounds, recordings: Recordings, report: Report) -> CompiledSounds:
     material = _Material(recordings)
     if not material.takes:
         return CompiledSounds()
-    if old.inputs == (inputs := material.digest(list(material.takes))):
+    if old.inputs == (inputs := material.digest()):
         return old
     _check_limits(material)
     known, sounds = {sound.clips: sound for sound in old.by_label.values()}, {}
@@ -71,36 +71,43 @@ def _sound(clips: Clips) -> Sound:
 
 
 def _with_borders(sounds: dict[str, Sound], material: _Material) -> dict[str, Sound]:
+    if not any(sound.references for sound in sounds.values()):
+        return sounds
     from harken.recognisers.sounds.signals.agreement import clip_frames
-    from harken.recognisers.sounds.signals.borders import Recording, borders
+    from harken.recognisers.sounds.signals.borders import Guarded, Recording, borders
     from harken.recognisers.sounds.signals.spectrum import frames_of
 
-    if not (references := [(label, each) for label, sound in sounds.items() for each in sound.references]):
-        return sounds
+    def of_clip(clips: Clips, number: int) -> Iterator[Floats]:
+        yield clip_frames(clips[number])
 
-    def recordings() -> Iterator[Recording]:
-        for use, groups in ("take", material.takes), ("wrong", material.wrong), ("take", {"": material.spoken}):
-            for label, clips in groups.items():
-                for take, clip in zip(clips.takes, clips, strict=True):
-                    yield Recording(take.id, [clip_frames(clip)], use, label)
-        for n, take in enumerate(material.background.takes):
-            yield Recording(take.id, frames_of(material.background.pieces(n)), "background")
+    def of_room(clips: Clips, number: int) -> Iterator[Floats]:
+        return frames_of(clips.pieces(number))
 
-    found = iter(borders(references, recordings()))
+    uses = {
+        "take": {**material.takes, "": material.spoken},
+        "wrong": material.wrong,
+        "background": {"": material.background},
+    }
+    recordings = [
+        Recording(take.id, functools.partial(of_room if use == "background" else of_clip, clips, n), use, label)
+        for use, groups in uses.items()
+        for label, clips in groups.items()
+        for n, take in enumerate(clips.takes)
+    ]
+    signals = [
+        Guarded(label, reference, sound.borders[n].found if sound.borders else {})
+        for label, sound in sounds.items()
+        for n, reference in enumerate(sound.references)
+    ]
+    found = iter(borders(signals, recordings))
     return {label: structs.replace(s, borders=[next(found) for _ in s.references]) for label, s in sounds.items()}
 
 
 def _machines(old: Machines, kinds: list[str], material: _Material, report: Report) -> Machines:
     if not kinds:
         return Machines()
-    if old.inputs == (inputs := material.digest(kinds)):
-        return old
-    from harken.recognisers.sounds.kinds.fitting import fit_kinds  # scikit-learn takes a second to load
-    from harken.recognisers.sounds.signals.references import free_memory
+    from harken.recognisers.sounds.kinds.fitting import fit_kinds
 
-    free_memory()
-    heap.give_back()
     signals = [clips for label, clips in material.takes.items() if label not in kinds]
-    rooms = map(material.background.pieces, range(len(material.background)))
     clips = {label: material.takes[label] for label in kinds}
-    return structs.replace(fit_kinds(clips, material.wrong, [*signals, material.spoken], rooms, report), inputs=inputs)
+    return fit_kinds(old, clips, material.wrong, [*signals, material.spoken], material.background, report)

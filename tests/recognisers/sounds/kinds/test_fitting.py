@@ -4,10 +4,11 @@ import pytest
 from harken import Vocabulary
 from harken.errors import HarkenError
 from harken.model.description import describe
+from harken.recognisers.sounds.clips import Clips
 from harken.recognisers.sounds.compiler import MOST_SOUNDS
 from harken.recognisers.sounds.kinds.listener import Kinds
 from naive_sequences import in_room, knocks
-from support.sounds import knock_and_whistle, sound_model
+from support.sounds import BELL, chime, knock_and_whistle, played, sound_model
 from support.speech import detections
 
 KNOCK = knocks(np.random.default_rng(0))
@@ -20,6 +21,15 @@ def test_a_wrong_clip_stops_firing_wherever_it_falls_and_the_kind_goes_on():
     stream = in_room(rng, 3, knocks(rng), 4.4, thud, 4.43, thud / 2, 4.46, thud, 2)
     assert [round(event.start) for event in detections(Vocabulary(knock_and_whistle()), stream)] == [3, 8, 13, 18]
     assert [round(event.start) for event in detections(Vocabulary(taught), stream)] == [3]
+
+
+def test_a_correction_reads_no_background_and_gives_what_a_fresh_compile_would(monkeypatch):
+    rng = np.random.default_rng(1)
+    clips, room = {"knock": [knocks(rng) for _ in range(3)], "bell": [played(BELL, 0)]}, [in_room(rng, 2, BELL, 2)]
+    wrong = {"knock": [in_room(rng, 0.25, knocks(rng, 145), 0.25)], "bell": [played(chime(660, 540), 1)]}
+    before, fresh = sound_model(clips, background=room), sound_model(clips, wrong, room)
+    monkeypatch.setattr(Clips, "pieces", lambda *_: (pytest.fail("read the background") for _ in range(1)))
+    assert sound_model({}, wrong, start=before).compiled == fresh.compiled != before.compiled
 
 
 def test_sounds_keep_to_their_share_of_the_budget():

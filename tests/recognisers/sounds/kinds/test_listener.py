@@ -11,6 +11,9 @@ from harken.audio.files import read_file
 from harken.errors import HarkenError
 from harken.features import STEP_SAMPLES
 from harken.model.compiled import Array
+from harken.recognisers.sounds.kinds.compiled import Machines
+from harken.recognisers.sounds.kinds.listener import Kinds
+from harken.recognisers.sounds.kinds.windows import windows_of
 from naive_sequences import CORPUS, SPEECH, hiss, in_room, knocks, needs_corpus, whistle
 from support.sounds import knock_and_whistle, sound_model, sound_vocabulary
 from support.speech import detections
@@ -96,20 +99,22 @@ def test_speech_and_silence_are_no_sounds():
 def test_a_higher_sensitivity_turns_near_misses_into_detections():
     rng = np.random.default_rng(0)
     noises = [knocks(rng) for _ in range(12)]
-    stream = in_room(rng, *(part for n, x in enumerate(noises) for part in (4, x + hiss(rng)[: len(x)] * n / 20)), 2)
+    stream = in_room(rng, *(part for n, x in enumerate(noises) for part in (4, x + hiss(rng)[: len(x)] * n / 10)), 2)
     events = matches(Detector(both()).push(stream))
     assert {type(event) for event in events} == {Detection, NearMiss}
     assert heard(both(knock=0.8), stream)[: len(events)] == [("knock", round(event.start)) for event in events]
     assert heard(both(knock=0, whistle=1), stream) == []
 
 
-@pytest.mark.parametrize("name", ["vectors", "weights", "biases"])
-@pytest.mark.parametrize("damage", [lambda x: x[..., :-1], lambda x: x * np.nan, lambda x: x.astype(int)])
+@pytest.mark.parametrize("name", ["vectors", "weights"])
+@pytest.mark.parametrize(
+    "damage", [lambda x: x[..., :-1], lambda x: np.float32(x * np.nan), lambda x: np.stack([x, x])]
+)
 def test_damaged_arrays_are_refused(name, damage):
     model = copy.copy(knock_and_whistle())
     model.compiled = copy.deepcopy(model.compiled)
-    stage = model.compiled.sounds.machines.stages[1]
-    setattr(stage, name, Array.of(damage(getattr(stage, name).unpack())))
+    svm = model.compiled.sounds.machines.kinds[0].svms[1]
+    setattr(svm, name, Array.of(damage(getattr(svm, name).unpack())))
     with pytest.raises(HarkenError, match="harken rebuild"):
         sound_vocabulary(model)
 
@@ -132,3 +137,12 @@ def test_a_real_dog_is_found_although_dogs_ship_as_negatives():
 
     assert share("dog-bark/[45]-*") >= 0.75
     assert share("r*/4-*") <= 0.1
+
+
+def test_a_window_that_is_like_two_kinds_says_less_for_either():
+    machines = knock_and_whistle().compiled.sounds.machines
+    knock, window = machines.kinds[0], list(windows_of([STREAM[: 3 * SAMPLE_RATE]]))[-1]
+    (alone,) = Kinds(Machines([knock]), ["knock"], 1).scores(window)
+    assert alone > 0
+    assert Kinds(machines, ["knock", "whistle"], 1).scores(window)[0] == pytest.approx(alone, abs=0.1)
+    assert Kinds(Machines([knock, knock]), ["a", "b"], 1).scores(window)[0] < alone - 0.4

@@ -35,9 +35,11 @@ def test_a_faint_sound_counts_unless_it_follows_a_loud_one():
     assert count(loud, 2, loud / 20) == count(loud)
 
 
-def test_a_windows_frames_and_shares_are_those_of_its_statistics():
+def test_a_windows_frames_and_weights_are_those_of_its_statistics():
     rng = np.random.default_rng(0)
     windows = list(windows_of([in_room(rng, 2, knocks(rng), 2)]))
     assert len(windows) > 3
     for window in windows:
-        np.testing.assert_allclose(window.shares @ window.frames, window.statistics[:DIMENSIONS], atol=1e-3)
+        np.testing.assert_allclose(
+            window.weights @ window.frames / window.weights.sum(), window.statistics[:DIMENSIONS], atol=1e-3
+        )

@@ -5,10 +5,12 @@ import copy
 import msgspec
 import numpy as np
 import pytest
+from scipy.signal import fftconvolve
 
 import harken
 from harken import Detection, Detector, NearMiss, SoundEnd, Utterance, Vocabulary
 from harken.audio import SAMPLE_RATE
+from harken.audio.acoustics import room
 from harken.audio.files import read_file
 from harken.editing import edits
 from harken.editing.arranging import rename
@@ -65,6 +67,15 @@ def test_they_are_found_under_speech_which_alone_fires_nothing():
 )
 def test_a_lookalike_is_neither(other):
     assert heard(Vocabulary(alarm_and_bell()), stream(played(other, 3))) == []
+
+
+def test_a_tune_from_a_file_is_found_in_a_hall_and_its_first_half_is_not():
+    notes = 523, 659, 587, 784
+    vocabulary = Vocabulary(sound_model({"bell": [chime(*notes, beat=0.25)]}))
+    halls = [room(np.random.default_rng(seed), 1.2, -12) for seed in range(6)]
+    for count, expected in (4, ["bell"] * 6), (2, []):
+        plays = [fftconvolve(chime(*notes[:count], beat=0.25), hall) / 8 for hall in halls]
+        assert heard(vocabulary, stream(*(part for play in plays for part in (play, 3)))) == expected
 
 
 def test_a_little_drift_in_pitch_and_tempo_is_the_same_signal():

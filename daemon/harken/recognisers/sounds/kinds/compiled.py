@@ -5,16 +5,19 @@ from msgspec import Struct
 from harken.model.compiled import Array, Number
 
 
-class Stage(Struct):
-    """An SVM for each kind. They share their support vectors."""
+class Svm(Struct):
+    vectors: Array  # (vectors, WIDTH), as `views.packed` stores points
+    weights: Array
+    bias: Number
 
-    vectors: Array
-    weights: Array  # (vectors, kinds)
-    biases: Array
+
+class Kind(Struct):
+    inputs: str  # a hash of all that it was trained on
+    svms: list[Svm]  # one for each view
+    tail: tuple[Number, Number, Number]  # of its scores by chance
+    level: Number  # dBFS, of its usual clip
 
 
 class Machines(Struct):
-    inputs: str = ""  # a hash of all that they were derived from
-    stages: list[Stage] = []  # the one that proposes and the one that judges
-    tails: list[tuple[Number, Number, Number] | None] = []  # of each kind's scores by chance
-    levels: list[Number] = []  # dBFS, of each kind's usual clip
+    kinds: list[Kind] = []  # in the order of their labels
+    points: dict[str, Array] = {}  # of the user's recordings, by a hash of their ids and use, so none is heard twice

@@ -8,8 +8,8 @@ from numpy.random import Generator
 from harken.arrays import Floats
 from harken.audio import SAMPLE_RATE
 from harken.audio.acoustics import equaliser, room, steady_noise
-from harken.features import FRAME_SAMPLES, STEP_SAMPLES
-from harken.features.gate import measure
+from harken.features import STEP_SAMPLES
+from harken.features.gate import levels_of
 from harken.features.mfcc import Mfcc, cosine_basis
 from harken.features.sound_frames import loudest
 from harken.recognisers.sounds.kinds import tuning
@@ -27,8 +27,9 @@ def _sound_and_noise(rng: Generator, clip: Floats, altered: bool) -> tuple[Float
     samples = np.pad(clip, (_LEAD_SAMPLES, size - _LEAD_SAMPLES - len(clip)))
     if altered:
         spectrum = scipy.fft.rfft(samples) * equaliser(rng, size // 2 + 1, 3)
-        if rng.random() < 0.6:
-            spectrum *= scipy.fft.rfft(room(rng, rng.uniform(0.2, 0.8), rng.uniform(-3, 12)), size)
+        if rng.random() < 0.7:
+            echoes = scipy.fft.rfft(room(rng, rng.uniform(0.2, 1), rng.uniform(-5, 8)), size) - 1
+            spectrum *= 1 + echoes * equaliser(rng, len(echoes), 4, -1)  # walls colour them
         samples = scipy.fft.irfft(spectrum, size)
     below = rng.uniform(tuning.CLEAR_DB, 50) if altered else 60
     sound = np.asarray(samples * (_LOUDEST_RMS / (loudest(samples) + 1e-12)), np.float32)
@@ -44,9 +45,7 @@ def staged(rng: Generator, clip: Floats, *, altered: bool) -> Floats:
 def _peaks(samples: Floats) -> Floats:
     """The greatest level in dB, by the gate's measure and in any one band."""
     steps = samples[: len(samples) // STEP_SAMPLES * STEP_SAMPLES]
-    levels = np.empty(len(steps) // FRAME_SAMPLES, np.float32)
-    measure(steps, np.ones(2, np.float32), levels)
-    return np.array([levels.max(), (Mfcc().push(steps) @ cosine_basis().T).max()])
+    return np.array([levels_of(steps).max(), (Mfcc().push(steps) @ cosine_basis().T).max()])
 
 
 def copy_windows(rng: Generator, clip: Floats, *, altered: bool) -> list[Window]:

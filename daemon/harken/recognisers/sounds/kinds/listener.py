@@ -12,40 +12,54 @@ from harken.recognisers.contract import Candidate
 from harken.recognisers.sounds.chance import threshold_by_chance
 from harken.recognisers.sounds.checks import checked, damaged
 from harken.recognisers.sounds.kinds import shipped, tuning
-from harken.recognisers.sounds.kinds.compiled import Machines, Stage
-from harken.recognisers.sounds.kinds.views import WIDTH
+from harken.recognisers.sounds.kinds.compiled import Machines, Svm
+from harken.recognisers.sounds.kinds.views import VIEWS, WIDTH, unpacked
 from harken.recognisers.sounds.kinds.windows import SoundWindows, Window
 from harken.recognisers.sounds.tuning import GAP_FRAMES
 
 _LINGER_FRAMES = GAP_FRAMES + tuning.HOLD_FRAMES // 2  # a window comes that long after its sound
 
 
-def fused(first: Floats, second: Floats) -> Floats:
-    return np.where(first > tuning.JUDGED_SCORE, (first + second) / 2, first)
+def fused(first: Floats, fisher: Floats, learnt: Floats) -> Floats:
+    judged = sum(share * scores for share, scores in zip(tuning.VIEW_SHARES, (first, fisher, learnt), strict=True))
+    return np.where(first > tuning.JUDGED_SCORE, judged, first)
 
 
-def _arrays(stage: Stage, kinds: int) -> tuple[Floats, Floats, Floats]:
-    vectors = checked(stage.vectors.unpack(), range(2**31), WIDTH)
-    return vectors, checked(stage.weights.unpack(), len(vectors), kinds), checked(stage.biases.unpack(), kinds)
+def _tables(svms: list[Svm]) -> tuple[Floats, Floats, Floats]:
+    """Of all kinds in one view, for `margins`. They share the support vectors that they have in common."""
+    vectors = [checked(unpacked(svm.vectors.unpack()), range(2**31), WIDTH) for svm in svms]
+    rows: dict[bytes, int] = {}
+    places = [[rows.setdefault(vector.tobytes(), len(rows)) for vector in own] for own in vectors]
+    weights = np.zeros((len(rows), len(svms)), np.float32)
+    for kind, (svm, own) in enumerate(zip(svms, places, strict=True)):
+        np.add.at(weights[:, kind], own, checked(svm.weights.unpack(), len(own)))
+    shared = np.frombuffer(b"".join(rows), np.float32).reshape(-1, WIDTH).copy()
+    return shared, weights, np.array([svm.bias for svm in svms], np.float32)
 
 
 class Kinds:
     """All of a model's, which any number of streams can share. Each may fire `alarms_per_hour` times by chance."""
 
     def __init__(self, machines: Machines, labels: list[str], alarms_per_hour: float) -> None:
-        if len(machines.stages) != 2 or not len(machines.tails) == len(machines.levels) == len(labels):
+        kinds = machines.kinds
+        if len(kinds) != len(labels) or any(len(kind.svms) != len(VIEWS) for kind in kinds):
             raise damaged()
         self.labels, self._views = labels, shipped.views()
-        self._first, self._second = (_arrays(stage, len(labels)) for stage in machines.stages)
-        self.faint_levels = [level - tuning.UNUSUALLY_FAINT_DB for level in machines.levels]
-        by_chance = (threshold_by_chance(tail, alarms_per_hour) for tail in machines.tails)
+        self._first, self._fisher, self._learnt = (_tables([k.svms[n] for k in kinds]) for n in range(len(VIEWS)))
+        self.faint_levels = [kind.level - tuning.UNUSUALLY_FAINT_DB for kind in kinds]
+        by_chance = (threshold_by_chance(kind.tail, alarms_per_hour) for kind in kinds)
         self.thresholds = [min(max(score, tuning.LOWEST_THRESHOLD), tuning.HIGHEST_THRESHOLD) for score in by_chance]
 
-    def scores(self, window: Window) -> list[float]:
-        scores = margins(self._views.first(window), *self._first)
-        if max(scores.tolist()) > tuning.JUDGED_SCORE:
-            scores = fused(scores, margins(self._views.second(window), *self._second))
-        return [max(score, tuning.LOWEST_SCORE) for score in scores.tolist()]
+    def scores(self, window: Window, doubt: float = 0) -> list[float]:
+        """A window that is like two kinds says less for either. `doubt` only spares hopeless ones the judging."""
+        scores = margins(self._views.statistics(window), *self._first)
+        if max(scores.tolist()) - doubt <= tuning.JUDGED_SCORE:
+            return [tuning.LOWEST_SCORE] * len(scores)
+        fisher, learnt = self._views.fisher(window), self._views.learnt(window)
+        judged = fused(scores, margins(fisher, *self._fisher), margins(learnt, *self._learnt)).tolist()
+        best, second, *_ = sorted([*judged, -1.0, -1.0], reverse=True)
+        lessened = (score - tuning.RIVAL_SHARE * ((second if score == best else best) + 1) for score in judged)
+        return [max(score, tuning.LOWEST_SCORE) for score in lessened]
 
     def listener(self) -> "KindListener":
         return KindListener(self)
@@ -86,11 +100,12 @@ class KindListener:
 
     def _smoothed_scores(self, window: Window, now: int) -> list[float]:
         """One odd window is not enough, and chance has more tries during speech or music, and among faint sounds."""
-        self._recent.append((now, self._kinds.scores(window)))
+        low, high = tuning.BUSY_DB
+        most = tuning.GOING_ON_BUSY_SCORE if window.start < self._latest + GAP_FRAMES else tuning.BUSY_SCORE
+        doubt = most * min(max((high - window.level + window.usual_level) / (high - low), 0), 1)
+        self._recent.append((now, self._kinds.scores(window, doubt)))
         recent = [scores for then, scores in self._recent if now - then <= tuning.SMOOTHED_FRAMES]
         if len(recent) < 2:
             return [-math.inf]
-        low, high = tuning.BUSY_DB
-        doubt = tuning.BUSY_SCORE * min(max((high - window.level + window.usual_level) / (high - low), 0), 1)
         doubts = [doubt + tuning.FAINT_SCORE * (window.level < faint) for faint in self._kinds.faint_levels]
         return [sum(scores) / len(recent) - doubts[kind] for kind, scores in enumerate(zip(*recent, strict=True))]

@@ -1,58 +1,68 @@
-"""One kind's two SVMs, trained against far more negatives than libsvm could hold at once."""
+"""A kind's SVM in one view, trained against far more negatives than libsvm could hold at once.
 
-from typing import NamedTuple
+Points stay packed, and only a few are unpacked at a time, so memory hardly grows with the recordings.
+"""
+
+from collections.abc import Iterator
 
 import numpy as np
-from sklearn.metrics import pairwise_distances_argmin_min
-from sklearn.metrics.pairwise import rbf_kernel
-from sklearn.svm import SVC
 
 from harken.arrays import Floats, Ints
-from harken.native import heap
+from harken.model.compiled import Array
 from harken.recognisers.sounds.kinds import tuning
-from harken.recognisers.sounds.kinds.views import FIRST, SECOND
+from harken.recognisers.sounds.kinds.compiled import Svm
+from harken.recognisers.sounds.kinds.views import Packed, unpacked
 
-_ROWS_AT_ONCE = 150  # of a kernel's table, so that no copy of it is large
-
-
-class Machine(NamedTuple):
-    rows: Ints  # of the support vectors
-    weights: Floats
-    bias: float
-
-    def scores(self, points: Floats, rows: Ints) -> Floats:
-        parts = np.array_split(rows, len(rows) // _ROWS_AT_ONCE + 1) if len(rows) else []
-        sums = [rbf_kernel(points[part], points[self.rows], gamma=1) @ self.weights for part in parts]
-        return np.asarray(np.concatenate([[], *sums]) + self.bias, np.float32)
+_CELLS_AT_ONCE = 100_000  # of a table of distances
 
 
-def _fit(points: Floats, members: Ints, wrong: Ints, others: Ints) -> Machine:
+def _squares(points: Packed, others: Packed) -> Iterator[Floats]:
+    """The squared distances to all the others, of a few points at a time."""
+    right = unpacked(others)
+    lengths = (right * right).sum(axis=1)
+    for part in np.array_split(points, len(points) * len(others) // _CELLS_AT_ONCE + 1):
+        left = unpacked(part)
+        yield np.maximum((left * left).sum(axis=1)[:, None] + lengths - 2 * (left @ right.T), 0)
+
+
+def nearest(points: Packed, others: Packed) -> tuple[Ints, Floats]:
+    """For each point, the nearest of the others and its squared distance."""
+    rows, squares = zip(*((part.argmin(axis=1), part.min(axis=1)) for part in _squares(points, others)), strict=True)
+    return np.concatenate(rows), np.concatenate(squares)
+
+
+def scores(svm: Svm, points: Packed) -> Floats:
+    weights = svm.weights.unpack()
+    return np.concatenate([np.exp(-part) @ weights + svm.bias for part in _squares(points, svm.vectors.unpack())])
+
+
+def _fit(members: Packed, wrong: Packed, others: Packed) -> Svm:
     """With the kernel exp(-|a - b|^2)."""
-    heap.give_back()
-    rows = np.concatenate([members, wrong, others])
+    from sklearn.svm import SVC  # it takes a second to load
+
+    points = np.vstack([members, wrong, others])
     # Negatives that are far from everything pull the bias down to -1, so that what is unlike anything is rejected.
     # One row stands for all of them.
-    table, chosen = np.zeros((len(rows) + 1, len(rows) + 1)), points[rows].astype(np.float64)
-    for first in range(0, len(rows), _ROWS_AT_ONCE):
-        table[:-1][first : first + _ROWS_AT_ONCE, :-1] = rbf_kernel(chosen[first : first + _ROWS_AT_ONCE], chosen, 1)
+    table, done = np.zeros((len(points) + 1, len(points) + 1)), 0
+    for part in _squares(points, points):
+        table[done : (done := done + len(part)), :-1] = np.exp(-part)
     table[-1, -1] = 1 / tuning.STRANGERS
     counts = len(members), len(wrong), len(others), 1
-    svm = SVC(C=tuning.SVM_PENALTY, kernel="precomputed", tol=0.02, cache_size=32)
+    svm = SVC(C=tuning.SVM_PENALTY, kernel="precomputed", tol=0.02, cache_size=8)
     svm.fit(
         table, np.arange(len(table)) < len(members), np.repeat([1, tuning.WRONG_WEIGHT, 1, tuning.STRANGERS], counts)
     )
-    real = svm.support_ < len(rows)
-    return Machine(rows[svm.support_[real]], svm.dual_coef_[0, real].astype(np.float32), svm.intercept_[0])
+    real = svm.support_ < len(points)
+    weights = svm.dual_coef_[0, real].astype(np.float32)
+    return Svm(Array.of(points[svm.support_[real]]), Array.of(weights), float(svm.intercept_[0]))
 
 
-def train(points: Floats, members: Ints, wrong: Ints, others: Ints) -> tuple[Machine, Machine]:
-    """Tell some rows of `points` from others, in each view. The second stage learns from what troubled the first."""
-    first, mined, waiting = points[:, FIRST], others[:0], others
-    nearness = -pairwise_distances_argmin_min(first[others], first[members])[1]
+def train(members: Packed, wrong: Packed, others: Packed) -> Svm:
+    """Each round takes in the others that the last got most wrong."""
+    mined, waiting, nearness = np.arange(0), np.arange(len(others)), -nearest(others, members)[1]
     for _ in range(tuning.MINING_ROUNDS):
         worst, waiting = np.split(waiting[np.argsort(-nearness, kind="stable")], [tuning.NEGATIVES_PER_ROUND])
-        machine = _fit(first, members, wrong, mined := np.concatenate([mined, worst]))
-        if (nearness := machine.scores(first, waiting)).max(initial=-np.inf) < tuning.JUDGED_SCORE:
+        svm = _fit(members, wrong, others[mined := np.concatenate([mined, worst])])
+        if (nearness := scores(svm, others[waiting])).max(initial=-np.inf) < tuning.MINED_SCORE:
             break
-    typical = np.random.default_rng(0).permutation(waiting)[: tuning.TYPICAL_NEGATIVES]
-    return machine, _fit(points[:, SECOND], members, wrong, np.concatenate([mined, typical]))
+    return svm

@@ -1,6 +1,5 @@
 """Whether what was enrolled as a command is a sound. The encoder cannot say, since it takes most barks for speech."""
 
-import functools
 from collections.abc import Iterable
 from operator import attrgetter
 
@@ -11,13 +10,14 @@ from harken.audio import SAMPLE_RATE
 from harken.audio.room_tone import room_tone
 from harken.recognisers.contract import Recordings
 from harken.recognisers.sounds.kinds import shipped, tuning
+from harken.recognisers.sounds.kinds.views import unpacked
 from harken.recognisers.sounds.kinds.windows import Window, windows_of
 
 
-@functools.cache
 def _voters() -> tuple[Floats, Floats, Floats]:
     stock = shipped.load()
-    return stock.points, (stock.points**2).sum(axis=1), np.asarray(stock.sources == shipped.SPEECH, np.float32)
+    points = unpacked(stock.points)
+    return points, (points**2).sum(axis=1), np.asarray(stock.sources == shipped.SPEECH, np.float32)
 
 
 def _loud_windows(take: Floats) -> list[Window]:
@@ -32,7 +32,8 @@ def speech_share(takes: Iterable[Floats]) -> float:
     points = shipped.views().points(window for take in takes for window in _loud_windows(take)[:: tuning.VOTING_EVERY])
     voters, squares, is_speech = _voters()
     nearest = [
-        np.argpartition(squares - 2 * (voters @ point), tuning.NEIGHBOURS)[: tuning.NEIGHBOURS] for point in points
+        np.argpartition(squares - 2 * (voters @ point), tuning.NEIGHBOURS)[: tuning.NEIGHBOURS]
+        for point in unpacked(points)
     ]
     return float(is_speech[nearest].mean()) if nearest else 1.0
 

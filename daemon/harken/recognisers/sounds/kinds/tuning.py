@@ -1,5 +1,7 @@
 """The tuned values of kinds. A frame is 20 ms, and a step 80. An SVM scores its own sound near 1, and all that it was
-trained against at -1 or less. They were chosen on the odd scenes and the odd background files of the corpus."""
+trained against at -1 or less. They were chosen on the odd scenes and the odd background files of the corpus, and on
+game effects, with the enrolled classes kept from the network and the shipped windows. BUSY_SCORE and CHANCE_DISCOUNT
+were set with all the music in view."""
 
 # Windows
 WINDOW_FRAMES = 80
@@ -16,19 +18,25 @@ FIRST_LOUDEST_DBFS = -70.0
 LOUDEST_RISE_DB, LOUDEST_FADE_DB = 4.0, 1e-4  # in a step, at most: one tap does little, and it fades 4.5 dB an hour
 
 # Listening
-JUDGED_SCORE = -0.95  # of the first stage, from which the second is asked; one window of speech or music in twenty
+JUDGED_SCORE = -1.2  # of the first stage, less the doubt of a busy room, from which the second is asked
+VIEW_SHARES = 0.3, 0.3, 0.4  # of a judged score: statistics, Fisher score, and the network's point
+RIVAL_SHARE = 0.5  # of what the next kind scores above -1, which is taken from the best; a sixth fewer wrong labels
 SMOOTHED_WINDOWS, SMOOTHED_FRAMES = 3, 32  # a score is the mean of the last few that are so recent, and of two at least
 LOWEST_SCORE = -1.2  # that counts in the mean
-BUSY_SCORE, BUSY_DB = 0.15, (5, 20)  # is taken from a window that rises so little above the room; nothing, if so much
-FAINT_SCORE, UNUSUALLY_FAINT_DB = 0.3, 35  # is taken from one that is so far below the kind's clips
+BUSY_SCORE, BUSY_DB = 0.5, (5, 20)  # is taken from a window that rises so little above the room; nothing, if so much
+GOING_ON_BUSY_SCORE = 0.15  # in its place while a sound goes on, since a long one is itself the room
+FAINT_SCORE, UNUSUALLY_FAINT_DB = 0.4, 35  # is taken from one that is so far below the kind's clips
 EVIDENCE_PER_SCORE = 6.0
 LEAST_SCORE = -0.8  # below this nothing is proposed at any sensitivity, since all noise scores about -1
 GOES_ON_SCORE = -0.7  # while a sound goes on, less is enough to continue it
-INTERRUPTS_SCORE = 0.2  # and more is needed to start another
+INTERRUPTS_SCORE = 0.4  # and more is needed to start another
 HOLD_FRAMES = 50  # after a sound, for which the gate stays open
 
 # Thresholds
-LOWEST_THRESHOLD = -0.55  # keeps out the home's other sounds, which come closer than speech and music do
+CHANCE_RANK = 10  # the held-out window, counted from the best, at which a kind's tail starts
+CHANCE_DISCOUNT = 0.15  # from a held-out score, for the smoothing and doubts that it lacks; 0.05 missed 4% more
+CHANCE_SPREAD = 0.15  # of every tail. A fitted one is set by a single recording, and runs past any score that occurs
+LOWEST_THRESHOLD = -0.65  # at which other sounds, which come closer than speech and music, give 5% of wrong events
 HIGHEST_THRESHOLD = 0.2  # beyond this a kind would find little but its own clips
 
 # Copies
@@ -40,11 +48,12 @@ OTHERS_SECONDS = 100  # the same for each group of clips that is no kind
 # Fitting
 WINDOWS_PER_SOUND = 400
 SAME_SOUND_SHARE = 0.1  # if more of a kind's windows are nearest to one shipped sound, the user enrolled that sound
-NEAREST_SHARE = 0.03  # of the other shipped sounds' windows, which may be that sound under another name
+NEAREST_SHARE = 0.05  # of the other shipped sounds' windows, which may be that sound under another name
 KERNEL_GAMMA = 0.7  # on the squared distance, in units of the total variance
-SVM_PENALTY, WRONG_WEIGHT = 2.0, 20.0  # the second multiplies it for the windows of a wrong clip
-MINING_ROUNDS, NEGATIVES_PER_ROUND = 3, 500  # each round takes in the negatives that the last one got most wrong
-TYPICAL_NEGATIVES = 200  # that the second stage gets besides those
+LEARNT_GAMMA = 0.8  # the same for the network's unit vectors
+SVM_PENALTY, WRONG_WEIGHT = 1.0, 40.0  # the second multiplies it for the windows of a wrong clip
+MINING_ROUNDS, NEGATIVES_PER_ROUND = 3, 400  # each round takes in the negatives that the last one got most wrong
+MINED_SCORE = -0.95  # and there is no further round once none scores above this
 STRANGERS = 500  # made-up negatives that are far from everything
 
 # Speech or not

@@ -1,37 +1,53 @@
-"""Two views of a window, each a point for a Gaussian kernel exp(-|a - b|^2).
+"""Three views of a window, each a point for a Gaussian kernel exp(-|a - b|^2).
 
 The first is its statistics, and is cheap. The second is its Fisher score (Temko, Monte and Nadeu, section 2.1): how its
 frames would pull on a mixture that was fitted to all kinds of sound. Where a mean blurs the burst of a sneeze with its
-voice, that keeps them apart.
+voice, that keeps them apart. The third is what a network has learnt to make of it.
 """
 
 from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from harken.arrays import Floats
+from harken.recognisers.sounds.kinds import tuning
+from harken.recognisers.sounds.kinds.network import Network
 from harken.recognisers.sounds.kinds.windows import Window
 
 WIDTH = 64  # of each view; a whole number of SIMD lanes, which `margins` relies on
 GAUSSIANS, FRAME_WIDTH = 4, 32
-FIRST, SECOND = slice(0, WIDTH), slice(WIDTH, 2 * WIDTH)  # the columns of `Views.points`
+VIEWS = STATISTICS, FISHER, LEARNT = [slice(n * WIDTH, (n + 1) * WIDTH) for n in range(3)]  # columns of `Views.points`
+
+Packed = NDArray[np.int8]  # points, as they are stored
+
+_PACKED_UNIT = np.float32(np.sqrt(tuning.KERNEL_GAMMA / WIDTH) / 3)  # a third of a column's usual deviation
+
+
+def packed(points: Floats) -> Packed:
+    return np.asarray(np.rint(points / _PACKED_UNIT).clip(-127, 127), np.int8)
+
+
+def unpacked(points: Packed) -> Floats:
+    return points * _PACKED_UNIT
 
 
 def fisher_score(window: Window, to_frame: Floats, means: Floats, deviations: Floats, priors: Floats) -> Floats:
     """The gradient of the frames' log likelihood in the means and the deviations, as a unit vector of signed roots."""
-    gaps = ((window.frames @ to_frame)[:, None] - means) / deviations
+    heard = window.weights > 0
+    gaps = ((window.frames[heard] @ to_frame)[:, None] - means) / deviations
     squares = gaps * gaps
     logs = np.log(priors) - np.log(deviations).sum(axis=1) - squares.sum(axis=2) / 2
     shares = np.exp(np.maximum(logs - logs.max(axis=1, keepdims=True), -30))  # beyond that lie denormals
-    shares *= (window.shares / shares.sum(axis=1))[:, None]
+    shares *= (window.weights[heard] / window.weights.sum() / shares.sum(axis=1))[:, None]
     pulls = np.einsum("tk,tkd->kd", shares, gaps), np.einsum("tk,tkd->kd", shares, squares - 1) / np.float32(2**0.5)
     gradient = np.concatenate(pulls, axis=None)
     return np.asarray(np.sign(gradient) * np.sqrt(abs(gradient) / (abs(gradient).sum() + np.float32(1e-9))))
 
 
-class Views(NamedTuple):
-    """`models/sound_negatives.py` fits these."""
+class Projections(NamedTuple):
+    """`models/sound_recipe/negatives.py` fits these."""
 
     first_centre: Floats
     to_first: Floats
@@ -42,14 +58,23 @@ class Views(NamedTuple):
     second_centre: Floats
     to_second: Floats
 
-    def first(self, window: Window) -> Floats:
-        return (window.statistics - self.first_centre) @ self.to_first
 
-    def second(self, window: Window) -> Floats:
-        score = fisher_score(window, self.to_frame, self.means, self.deviations, self.priors)
-        return (score - self.second_centre) @ self.to_second
+class Views:
+    def __init__(self, projections: Projections, network: Network) -> None:
+        self.projections, self._network = projections, network
 
-    def points(self, windows: Iterable[Window]) -> Floats:
-        """(windows, 2 * WIDTH): both views, side by side."""
-        rows = [np.concatenate([self.first(window), self.second(window)]) for window in windows]
-        return np.array(rows, np.float32).reshape(-1, 2 * WIDTH)
+    def statistics(self, window: Window) -> Floats:
+        return (window.statistics - self.projections.first_centre) @ self.projections.to_first
+
+    def fisher(self, window: Window) -> Floats:
+        fitted = self.projections
+        score = fisher_score(window, fitted.to_frame, fitted.means, fitted.deviations, fitted.priors)
+        return (score - fitted.second_centre) @ fitted.to_second
+
+    def learnt(self, window: Window) -> Floats:
+        return self._network(window) * np.float32(tuning.LEARNT_GAMMA**0.5)
+
+    def points(self, windows: Iterable[Window]) -> Packed:
+        """(windows, 3 * WIDTH): the views side by side."""
+        rows = [packed(np.concatenate([self.statistics(w), self.fisher(w), self.learnt(w)])) for w in windows]
+        return np.array(rows, np.int8).reshape(-1, len(VIEWS) * WIDTH)

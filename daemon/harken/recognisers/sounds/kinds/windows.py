@@ -11,7 +11,7 @@ import numpy as np
 
 from harken.arrays import Floats
 from harken.features import STEP_FRAMES, STEP_SAMPLES
-from harken.features.gate import measure
+from harken.features.gate import RISE_TO_OPEN, rises
 from harken.features.sound_frames import DIMENSIONS, MEAN, PEAK, SoundFrames
 from harken.native.jit import kernel
 from harken.recognisers.sounds.clips import whole_steps
@@ -24,8 +24,8 @@ _F = np.float32
 
 class Window(NamedTuple):
     statistics: Floats
-    frames: Floats  # those that have weight, with their levels against the peak
-    shares: Floats  # of the weight
+    frames: Floats  # (WINDOW_FRAMES, DIMENSIONS), with their levels against the peak; zeros before the gate opened
+    weights: Floats  # of each frame, from 0 for the room's own to 1 for the loudest
     start: int  # the frames of its loud part
     stop: int
     level: float  # dBFS, of its loudest frame
@@ -77,20 +77,17 @@ def summarise(frames: Floats, out: Floats, weights: Floats) -> tuple[int, int]:
 
 
 @kernel
-def _weighted(frames: Floats, weights: Floats) -> tuple[Floats, Floats]:
-    rows, shares = np.empty(frames.shape, np.float32), np.empty(len(frames), np.float32)
-    count, mass, peak = 0, _F(0), frames[0, PEAK]
+def _against_peak(frames: Floats) -> Floats:
+    rows, peak = np.zeros((tuning.WINDOW_FRAMES, DIMENSIONS), np.float32), frames[0, PEAK]
     for t in range(len(frames)):
-        mass, peak = mass + weights[t], max(peak, frames[t, PEAK])
+        peak = max(peak, frames[t, PEAK])
     for t in range(len(frames)):
-        if weights[t] > 0:
-            for n in range(DIMENSIONS):
-                rows[count, n] = frames[t, n]
-            rows[count, PEAK] -= peak
-            rows[count, MEAN] -= peak
-            shares[count] = weights[t] / mass
-            count += 1
-    return rows[:count], shares[:count]
+        row, frame = rows[len(rows) - len(frames) + t], frames[t]
+        for n in range(DIMENSIONS):
+            row[n] = frame[n]
+        row[PEAK] -= peak
+        row[MEAN] -= peak
+    return rows
 
 
 class SoundWindows:
@@ -122,7 +119,7 @@ class SoundWindows:
         if not self._steps:
             self._before[:] = samples[0]  # so that a DC offset does not start with a click
         levels = np.empty(STEP_FRAMES, np.float32)
-        rose = measure(samples, self._floors, levels)[0]
+        rose = rises(samples, self._floors, levels)[0] > RISE_TO_OPEN
         self._remaining = tuning.HANGOVER_STEPS if rose or hold else max(self._remaining - 1, 0)
         older = self._steps % 2
         self._steps += 1
@@ -147,8 +144,8 @@ class SoundWindows:
 
     def _window(self) -> Window | None:
         count, statistics = min(self._heard, tuning.WINDOW_FRAMES), np.empty(STATISTICS, np.float32)
-        frames, weights = self._frames[-count:], np.empty(count, np.float32)
-        first, stop = summarise(frames, statistics, weights)
+        frames, weights = self._frames[-count:], np.zeros(tuning.WINDOW_FRAMES, np.float32)
+        first, stop = summarise(frames, statistics, weights[-count:])
         if not stop:
             return None
         level = max(self._levels[-count:].tolist())
@@ -156,7 +153,7 @@ class SoundWindows:
             return None
         origin = self._first_frame + self._steps * STEP_FRAMES - count
         span = max(origin + first, self._first_frame), origin + stop
-        return Window(statistics, *_weighted(frames, weights), *span, level, self._usual_level(count - first))
+        return Window(statistics, _against_peak(frames), weights, *span, level, self._usual_level(count - first))
 
     def _usual_level(self, frames_ago: int) -> float:
         skipped = frames_ago // STEP_FRAMES + 3

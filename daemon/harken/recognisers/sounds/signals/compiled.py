@@ -30,6 +30,15 @@ class Reference(Struct):
     members: list[Number]  # the likeness of its clips' copies
     others: list[Number]  # and of look-alikes, and of the best matches in the shipped audio
     tail: tuple[Number, Number, Number] | None  # of those matches, if there were enough to matter
+    is_tune: bool
+
+
+class Found(Struct):
+    """A match in one of the user's recordings."""
+
+    likeness: Number
+    seconds: Number  # at which it starts
+    heard: Array | None  # (frames, bands), if it is close enough to become a rival
 
 
 class Border(Struct):
@@ -40,3 +49,4 @@ class Border(Struct):
     outer_radius: Number
     rivals: list[Array]  # (frames, bands): matches that would pass the threshold, and are something else
     same_as: dict[str, float]  # from the id of a recording that holds the signal itself to the time at which it does
+    found: dict[str, list[Found]] = {}  # the best in each recording, by id, so that none is searched twice

@@ -35,37 +35,41 @@ def _shipped() -> tuple[Floats, Floats]:
     return samples, next(frames_of([samples]))
 
 
-def free_memory() -> None:
-    """Call it after the last reference, since training kinds needs the room."""
-    _shipped.cache_clear()
-
-
 def reference(way: Way, clips: Sequence[Floats]) -> Reference:
     frames = packed(way.frames)
     template, whole = Template.of(unpacked(frames), way.warps), clip_frames(clips[way.clips[0]])[0]
-    members = _members(np.random.default_rng(0), template, [clips[n] for n in way.clips])
-    chance, tail = _chance(template)
-    lookalikes = [template.picture.likeness(strength) for strength in _lookalikes(template.picture.strength)]
+    is_tune = _is_tune(template.picture.strength)
+    members = _members(np.random.default_rng(0), template, [clips[n] for n in way.clips], is_tune)
+    others, tail = _chance(template)
+    others += map(template.picture.likeness, _lookalikes(template.picture.strength))
     loud = loud_frames(whole)
     gap = min(int(np.diff(loud).max(initial=0)), tuning.LONGEST_GAP_FRAMES)
-    return Reference(frames, way.warps, packed(_chords(whole[loud])), gap, members, chance + lookalikes, tail)
+    return Reference(frames, way.warps, packed(_chords(whole[loud])), gap, members, others, tail, is_tune)
 
 
-def _members(rng: Generator, template: Template, clips: list[Floats]) -> list[float]:
+def _is_tune(strength: Floats) -> bool:
+    """Its notes tell it from others even where echoes blur its rhythm. Beeps of one pitch have only their rhythm."""
+    powers = np.linalg.svd(strength**2, compute_uv=False) ** 2
+    return bool(powers[1:].sum() > tuning.TUNE_SHARE * powers.sum())
+
+
+def _members(rng: Generator, template: Template, clips: list[Floats], is_tune: bool) -> list[float]:
     templates, parts = Templates([template]), []
     for clip in clips:
         if match := best_matches(templates, clip_frames(clip)).get(0):
             parts.append(clip[max(match.path[0], 0) * FRAME_SAMPLES : (match.path[-1] + 1) * FRAME_SAMPLES])
-    copies = [_copy(rng, parts[n % len(parts)]) for n in range(tuning.COPIES if parts else 0)]
+    seconds, direct_db = tuning.TUNE_ROOM if is_tune else tuning.COPY_ROOM
+    rooms = (room(rng, rng.uniform(*seconds), rng.uniform(*direct_db)) for _ in range(tuning.COPIES if parts else 0))
+    copies = [_copy(rng, parts[n % len(parts)], response) for n, response in enumerate(rooms)]
     found = [best_matches(templates, clip_frames(copy)).get(0) for copy in copies]
     return [float(match.likeness) for match in found if match] or [1.0]
 
 
-def _copy(rng: Generator, clip: Floats) -> Floats:
+def _copy(rng: Generator, clip: Floats, response: Floats) -> Floats:
     """In another room, through another microphone, over steady noise or whatever the shipped audio holds."""
     size = scipy.fft.next_fast_len(len(clip) + 2 * SAMPLE_RATE, real=True)
     spectrum = scipy.fft.rfft(np.pad(clip - clip.mean(), (SAMPLE_RATE, 0)), size) * equaliser(rng, size // 2 + 1, 2)
-    sound = scipy.fft.irfft(spectrum * scipy.fft.rfft(room(rng, rng.uniform(0.2, 0.6), rng.uniform(3, 15)), size), size)
+    sound = scipy.fft.irfft(spectrum * scipy.fft.rfft(response, size), size)
     shipped = _shipped()[0]
     noise = unit(shipped[rng.integers(len(shipped) - size) :][:size]) if rng.random() < 0.5 else steady_noise(rng, size)
     below_db = rng.uniform(*tuning.COPY_NOISE_DB)
