@@ -14,6 +14,7 @@ class Svm(Struct):
 class Kind(Struct):
     inputs: str  # a hash of all that it was trained on
     svms: list[Svm]  # one for each view
+    rival: Svm  # finds the shipped sounds that are most like it, in the learnt view
     tail: tuple[Number, Number, Number]  # of its scores by chance
     level: Number  # dBFS, of its usual clip
 

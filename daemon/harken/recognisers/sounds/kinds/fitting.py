@@ -5,6 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
+from harken.arrays import Ints
 from harken.errors import HarkenError
 from harken.features import FRAME_RATE
 from harken.features.sound_frames import loudest
@@ -13,7 +14,7 @@ from harken.progress import Report
 from harken.recognisers.sounds.chance import tail_from
 from harken.recognisers.sounds.clips import Clips
 from harken.recognisers.sounds.kinds import listener, points, shipped, tuning
-from harken.recognisers.sounds.kinds.compiled import Kind, Machines
+from harken.recognisers.sounds.kinds.compiled import Kind, Machines, Svm
 from harken.recognisers.sounds.kinds.machine import nearest, scores, train
 from harken.recognisers.sounds.kinds.views import LEARNT, VIEWS, Packed
 from harken.recognisers.sounds.kinds.windows import SoundWindows
@@ -68,7 +69,8 @@ def fit_kinds(
 def _kind(inputs: str, clips: Clips, members: Packed, mistakes: Packed, others: Packed) -> Kind:
     stock = shipped.load()
     is_heavy = np.arange(len(mistakes)) % (len(mistakes) // _MOST_WRONG_WINDOWS + 1) == 0
-    strangers = stock.points[~stock.is_held_out & ~_same_sound(members, stock)]
+    is_stranger = ~stock.is_held_out & ~_same_sound(members, stock)
+    strangers = stock.points[is_stranger]
     sides = members, mistakes[is_heavy], np.vstack([strangers, others, mistakes[~is_heavy]])
     svms = [train(*(side[:, view] for side in sides)) for view in VIEWS]
     held_out = stock.points[stock.is_held_out]
@@ -76,7 +78,17 @@ def _kind(inputs: str, clips: Clips, members: Packed, mistakes: Packed, others: 
     hours = len(held_out) * shipped.HELD_OUT_EVERY * SoundWindows.EVERY_FRAMES / FRAME_RATE / 3600
     level = float(20 * np.log10(np.median([loudest(clip) for clip in clips])))
     start = float(np.sort(by_chance)[-tuning.CHANCE_RANK]) - tuning.CHANCE_DISCOUNT
-    return Kind(inputs, svms, tail_from(start, tuning.CHANCE_SPREAD, tuning.CHANCE_RANK / hours), level)
+    tail = tail_from(start, tuning.CHANCE_SPREAD, tuning.CHANCE_RANK / hours)
+    return Kind(inputs, svms, _rival(members[:, LEARNT], strangers[:, LEARNT], stock.sources[is_stranger]), tail, level)
+
+
+def _rival(members: Packed, strangers: Packed, sources: Ints) -> Svm:
+    """Finds the shipped sounds that are most like the kind, so that a dog has a rival with no rooster enrolled."""
+    counts = np.bincount(sources)
+    known = [source for source in np.flatnonzero(counts >= tuning.RIVAL_WINDOWS) if source > shipped.OTHER]
+    known.sort(key=lambda source: nearest(strangers[sources == source], members)[1].mean())
+    is_rival = np.isin(sources, known[: tuning.RIVALS])
+    return train(strangers[is_rival], members[:0], np.vstack([members, strangers[~is_rival]]))
 
 
 def _same_sound(members: Packed, stock: shipped.Shipped) -> NDArray[np.bool_]:

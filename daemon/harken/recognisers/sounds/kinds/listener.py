@@ -46,20 +46,25 @@ class Kinds:
             raise damaged()
         self.labels, self._views = labels, shipped.views()
         self._first, self._fisher, self._learnt = (_tables([k.svms[n] for k in kinds]) for n in range(len(VIEWS)))
+        self._rivals = _tables([kind.rival for kind in kinds])
         self.faint_levels = [kind.level - tuning.UNUSUALLY_FAINT_DB for kind in kinds]
         by_chance = (threshold_by_chance(kind.tail, alarms_per_hour) for kind in kinds)
         self.thresholds = [min(max(score, tuning.LOWEST_THRESHOLD), tuning.HIGHEST_THRESHOLD) for score in by_chance]
 
     def scores(self, window: Window, doubt: float = 0) -> list[float]:
-        """A window that is like two kinds says less for either. `doubt` only spares hopeless ones the judging."""
+        """A window says less for a kind if it is also like another, or like the kind's shipped rivals.
+
+        `doubt` only spares hopeless ones the judging.
+        """
         scores = margins(self._views.statistics(window), *self._first)
         if max(scores.tolist()) - doubt <= tuning.JUDGED_SCORE:
             return [tuning.LOWEST_SCORE] * len(scores)
         fisher, learnt = self._views.fisher(window), self._views.learnt(window)
         judged = fused(scores, margins(fisher, *self._fisher), margins(learnt, *self._learnt)).tolist()
         best, second, *_ = sorted([*judged, -1.0, -1.0], reverse=True)
-        lessened = (score - tuning.RIVAL_SHARE * ((second if score == best else best) + 1) for score in judged)
-        return [max(score, tuning.LOWEST_SCORE) for score in lessened]
+        by_enrolled = [tuning.RIVAL_SHARE * ((second if score == best else best) + 1) for score in judged]
+        by_shipped = tuning.SHIPPED_RIVAL_SHARE * (margins(learnt, *self._rivals) + 1)
+        return list(np.maximum(judged - np.maximum(by_enrolled, by_shipped), tuning.LOWEST_SCORE).tolist())
 
     def listener(self) -> "KindListener":
         return KindListener(self)
