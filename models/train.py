@@ -1,7 +1,6 @@
 """Train the encoder and the speller. Run it again after an interruption, and it goes on from there."""
 
 import argparse
-import functools
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -11,8 +10,9 @@ import torch
 
 import harken_data
 from harken.features import Features
-from recipe import alignment, distil, export, negatives, pitch, reel, targets, teacher
+from recipe import alignment, distil, export, negatives, pitch, reader, reel, targets, teacher
 from recipe.lessons import Lessons
+from recipe.losses import SECOND_WEIGHTS, WEIGHTS
 from recipe.mixer import Mixer
 from recipe.surroundings import Surroundings
 
@@ -26,22 +26,31 @@ def once(path: Path, make: Callable[[Path], Any]) -> Path:
     return path
 
 
-def prepare(args: argparse.Namespace) -> Lessons:
+def train(args: argparse.Namespace) -> tuple[Path, Lessons]:
+    """Returns the last checkpoint, and what it was taught."""
     work: Path = args.work
     speech = reel.Reel.load(once(work / "reel", lambda out: reel.build(args.speech, out)))
 
-    @functools.cache
-    def heard() -> targets.Targets:
+    def listen(out: Path) -> None:
         teacher.listen(speech, work / "teacher")
-        return targets.main_directions(speech, work / "teacher")
+        np.save(out, targets.main_directions(speech, work / "teacher"))
 
-    aligned = once(work / "labels.npz", lambda out: np.savez(out, **alignment.align(speech, heard())._asdict()))
+    heard = np.load(once(work / "heard.npy", listen), mmap_mode="c")
+    aligned = once(work / "labels.npz", lambda out: np.savez(out, **alignment.align(speech, heard)._asdict()))
     labels = alignment.Labels(**np.load(aligned))
-    wanted = np.load(once(work / "targets.npy", lambda out: np.save(out, targets.reduce(speech, heard(), labels))))
-    heard.cache_clear()
     octaves = np.load(once(work / "pitch.npy", lambda out: np.save(out, pitch.octaves(speech))))
+
+    wanted = np.load(once(work / "targets.npy", lambda out: np.save(out, targets.reduce(speech, heard, labels))))
     surroundings = Surroundings(speech, args.rooms, args.noise, args.music)
-    return Lessons(Mixer(speech, labels, surroundings, seed=0), wanted, labels, octaves)
+    lessons = Lessons(Mixer(speech, labels, surroundings, is_tricky=False), wanted, labels, octaves)
+    distil.train(lessons, distil.Course(args.steps[0], 2.5e-3, WEIGHTS), first := work / "student.pt")
+
+    _, speller = distil.trained(first)
+    wanted = np.load(once(work / "read.npy", lambda out: np.save(out, reader.read(heard, lessons.states, speller))))
+    surroundings = Surroundings(speech, args.rooms, args.noise + args.more_noise, args.music + args.more_music)
+    lessons = Lessons(Mixer(speech, labels, surroundings, is_tricky=True), wanted, labels, octaves)
+    distil.train(lessons, distil.Course(args.steps[1], 2e-3, SECOND_WEIGHTS, first), second := work / "graduate.pt")
+    return second, lessons
 
 
 def arguments() -> argparse.Namespace:
@@ -50,8 +59,10 @@ def arguments() -> argparse.Namespace:
     parser.add_argument("--noise", type=Path, nargs="+", required=True, help="folders of noise")
     parser.add_argument("--music", type=Path, nargs="+", required=True, help="folders of music without words")
     parser.add_argument("--rooms", type=Path, nargs="+", required=True, help="folders of impulse responses")
-    parser.add_argument("--work", type=Path, required=True, help="a folder for checkpoints; it needs 12 GB")
-    parser.add_argument("--steps", type=int, default=20_000)
+    parser.add_argument("--work", type=Path, required=True, help="a folder for checkpoints; it needs 15 GB")
+    parser.add_argument("--more-noise", type=Path, nargs="+", default=[], help="for the second course alone")
+    parser.add_argument("--more-music", type=Path, nargs="+", default=[], help="for the second course alone")
+    parser.add_argument("--steps", type=int, nargs=2, default=(20_000, 20_000), help="of the two courses")
     return parser.parse_args()
 
 
@@ -70,9 +81,7 @@ def main() -> None:
     args = arguments()
     args.work.mkdir(parents=True, exist_ok=True)
     torch.set_num_threads(1)  # the student is too small to share out
-    lessons = prepare(args)
-    distil.train(lessons, args.steps, args.work / "student.pt")
-    ship(args.work / "student.pt", lessons)
+    ship(*train(args))
 
 
 if __name__ == "__main__":

@@ -1,34 +1,44 @@
-"""Stage 5: teach the student to say, of noisy audio, what the teacher and the text say of the clean."""
+"""Stages 5 and 7: teach the student to say, of noisy audio, what the teacher and the text say of the clean."""
 
 import time
 from collections import deque
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import torch
 
 from recipe.lessons import Lesson, Lessons
-from recipe.losses import WEIGHTS, losses
+from recipe.losses import losses
 from recipe.muon import Muon
 from recipe.speller import Speller
 from recipe.student import Student
 
 _BATCH = 16
 _FRESH, _REMEMBERED = 8, 3_000  # mixing costs as much as learning, so each mix is used about twice
-_LEARNING_RATE = 2.5e-3
 _CHECKPOINT_STEPS = 500
 
 
-def train(lessons: Lessons, steps: int, checkpoint: Path) -> None:
+class Course(NamedTuple):
+    steps: int
+    learning_rate: float
+    weights: dict[str, float]  # of the losses
+    follows: Path | None = None  # the checkpoint of an earlier course
+
+
+def train(lessons: Lessons, course: Course, checkpoint: Path) -> None:
+    steps = course.steps
     torch.manual_seed(0)
     torch.set_flush_denormal(True)
     student, speller = Student(), Speller()
     torch.nn.init.normal_(speller.means, std=0.05)
+    if course.follows:
+        student, speller = trained(course.follows)
     groups = [[student.merge.weight], *([getattr(b, name).weight for b in student.blocks] for name in ("up", "down"))]
     matrices = {matrix for group in groups for matrix in group}
     others = [p for p in (*student.parameters(), *speller.parameters()) if p not in matrices]
     adam = torch.optim.AdamW(others, betas=(0.9, 0.98), weight_decay=0.01, fused=True)
-    optimisers = [Muon(groups, _LEARNING_RATE, 0.03), adam]
+    optimisers = [Muon(groups, course.learning_rate, 0.03), adam]
     parts, done = [student, speller, *optimisers], 0
     if checkpoint.exists():
         done, states = torch.load(checkpoint)
@@ -36,8 +46,8 @@ def train(lessons: Lessons, steps: int, checkpoint: Path) -> None:
             part.load_state_dict(state)
     rng = lessons.mixer.rng = np.random.default_rng(done)
     recent = deque((lessons.next() for _ in range(_BATCH)), maxlen=_REMEMBERED)
-    weights = torch.tensor(list(WEIGHTS.values()))
-    began, sums = time.monotonic(), torch.zeros(len(WEIGHTS))
+    weights = torch.tensor(list(course.weights.values()))
+    began, sums = time.monotonic(), torch.zeros(len(weights))
     for step in range(done + 1, steps + 1):
         again = [recent[n] for n in rng.choice(len(recent), _BATCH - _FRESH, replace=False)]
         recent.extend(fresh := [lessons.next() for _ in range(_FRESH)])
@@ -48,16 +58,18 @@ def train(lessons: Lessons, steps: int, checkpoint: Path) -> None:
         (found @ weights).backward()
         for optimiser in optimisers:
             for group in optimiser.param_groups:
-                group["lr"] = _LEARNING_RATE * min(step / 100, 1, 0.01 + (1 - step / steps) / 0.85)
+                group["lr"] = course.learning_rate * min(step / 100, 1, 0.01 + (1 - step / steps) / 0.85)
             optimiser.step()
             optimiser.zero_grad()
         sums += found.detach()
         if step % _CHECKPOINT_STEPS == 0 or step == steps:
             torch.save((step, [part.state_dict() for part in parts]), checkpoint.with_suffix(".partial"))
             checkpoint.with_suffix(".partial").replace(checkpoint)
-            means = ", ".join(f"{name} {loss:.4f}" for name, loss in zip(WEIGHTS, sums / (step - done), strict=True))
+            means = ", ".join(
+                f"{name} {loss:.4f}" for name, loss in zip(course.weights, sums / (step - done), strict=True)
+            )
             print(f"step {step}, {time.monotonic() - began:.0f} s; {means}", flush=True)
-            done, sums = step, torch.zeros(len(WEIGHTS))
+            done, sums = step, torch.zeros(len(weights))
 
 
 def trained(checkpoint: Path) -> tuple[Student, Speller]:

@@ -1,4 +1,4 @@
-"""Stage 6: write the weights of the encoder and of the speller."""
+"""Stage 8: write the weights of the encoder and of the speller."""
 
 from pathlib import Path
 from typing import Any

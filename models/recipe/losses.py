@@ -12,6 +12,7 @@ from recipe.speller import HIDDEN_NEIGHBOUR, Speller
 WEIGHTS = {
     "teacher": 1.0,
     "contrast": 0.1,
+    "likelihoods": 0.0,
     "speller": 0.2,
     "voice": 0.5,
     "speech": 0.15,
@@ -20,8 +21,11 @@ WEIGHTS = {
     "pitch": 0.4,
     "clarity": 1.0,
 }
+# The reader's targets for one sound are all but the same, so no frame can pick its own.
+SECOND_WEIGHTS = WEIGHTS | {"contrast": 0.0, "likelihoods": 0.3, "speller": 0.45, "speech": 0.25, "hindsight": 0.25}
 _SHARPNESS = 14  # from a cosine to a logit
 _CONTRASTED_FRAMES = 640
+_SOFT_SHARPNESS = 8
 _HIDE_NEIGHBOUR, _HIDE_LANGUAGE = 0.08, 0.2
 
 
@@ -29,14 +33,18 @@ def _mean(values: Tensor, weights: Tensor) -> Tensor:
     return (values * weights).sum() / (weights.sum() + 1e-3)
 
 
-def _contrast(said: Tensor, wanted: Tensor, weight: Tensor) -> Tensor:
-    """Each frame must pick its own target from those of many others."""
+def _contrast(said: Tensor, wanted: Tensor, weight: Tensor) -> tuple[Tensor, Tensor]:
+    """Each frame must pick its own target from those of many others; or find them as likely as its target does."""
     chosen = (weight == 1).nonzero()[:, 0]
     chosen = chosen[torch.randperm(len(chosen))[:_CONTRASTED_FRAMES]]
-    return functional.cross_entropy(said[chosen] @ (wanted[chosen] * _SHARPNESS).T, torch.arange(len(chosen)))
+    cosines, right = said[chosen] @ wanted[chosen].T, wanted[chosen] @ wanted[chosen].T
+    return (
+        functional.cross_entropy(cosines * _SHARPNESS, torch.arange(len(chosen))),
+        functional.cross_entropy(cosines * _SOFT_SHARPNESS, (right * _SOFT_SHARPNESS).softmax(dim=-1)),
+    )
 
 
-def _spelling(speller: Speller, said: Tensor, states: Tensor) -> Tensor:
+def spelling(speller: Speller, said: Tensor, states: Tensor) -> Tensor:
     """Each frame that has a phoneme must pick its state from all those in the batch."""
     known = states[:, 0] != UNKNOWN
     states = states[known].long()
@@ -69,8 +77,8 @@ def losses(outputs: Tensor, speller: Speller, lesson: Lesson) -> Tensor:
     return torch.stack(
         [
             _mean(1 - cosines, wanted.weight),
-            _contrast(said, wanted.said, wanted.weight),
-            _spelling(speller, said, wanted.states),
+            *_contrast(said, wanted.said, wanted.weight),
+            spelling(speller, said, wanted.states),
             _mean((voice - shape).square().sum(-1), wanted.weight > 0),
             speech(Cue.SPEECH),
             speech(Cue.SPEECH_IN_HINDSIGHT),

@@ -5,19 +5,23 @@ from typing import NamedTuple
 import numpy as np
 import scipy.fft
 import scipy.ndimage
+from numpy.typing import NDArray
 
 from harken.arrays import Floats, Ints
 from harken.audio import acoustics
 from harken.features import FRAME_SAMPLES
 from recipe.alignment import UNKNOWN, Labels
-from recipe.reel import Reel
+from recipe.reel import SPEECH_RMS, Reel
 from recipe.surroundings import MIX_BINS, MIX_FRAMES, Surroundings
 
 SILENCE = -1
+_STAND_IN = -2  # in a script: a noise takes the place of a word
 # Playing this many frames in the time of MIX_FRAMES shifts pitch, formants and tempo. Each makes a fast FFT.
 _SPEEDS = (168, 180, 180, 192, 192, 200, 200, 200, 200, 200, 210, 216, 216, 225, 240, 256, 270)
 _PAUSES_FRAMES = (0, 0, 5, 12, 20, 30, 40)
 _TALK_SHARE, _MUSIC_SHARE, _NOISE_SHARE = 0.36, 0.16, 0.3  # of mixes; in the rest, the room is quiet
+_STAND_IN_SHARE = 0.14  # of the pieces
+_GATED_SHARE = 0.3  # of mixes
 _RAMP = np.linspace(0, 1, FRAME_SAMPLES, dtype=np.float32)
 
 
@@ -30,8 +34,12 @@ class Mix(NamedTuple):
 
 
 class Mixer:
-    def __init__(self, reel: Reel, labels: Labels, surroundings: Surroundings, seed: int) -> None:
-        self.reel, self.rng, self._surroundings = reel, np.random.default_rng(seed), surroundings
+    """If it `is_tricky`, noises stand where words might, and hiss comes and goes with the voice, as behind a
+    microphone's noise gate. Both pass for speech with an encoder that has not met them."""
+
+    def __init__(self, reel: Reel, labels: Labels, surroundings: Surroundings, *, is_tricky: bool) -> None:
+        self.reel, self.rng, self._surroundings = reel, np.random.default_rng(0), surroundings
+        self.is_tricky = is_tricky
         # Pieces are cut between words where those are known, and elsewhere at dips in the level.
         dips = (reel.level == scipy.ndimage.minimum_filter1d(reel.level, 13)) & (labels.phoneme == UNKNOWN)
         self._cuts = np.flatnonzero(dips | (labels.word != np.roll(labels.word, 1)))
@@ -53,16 +61,20 @@ class Mixer:
         rng = self.rng
         parts = [np.full(rng.choice(_PAUSES_FRAMES), SILENCE)]
         while sum(map(len, parts)) < frames:
-            kind = rng.random()
-            parts.append(
-                self.piece(10, 30) if kind < 0.35 else self.piece(30, 150) if kind < 0.65 else self._clip_or_its_end()
-            )
+            if self.is_tricky and rng.random() < _STAND_IN_SHARE:
+                parts.append(np.full(rng.integers(8, 40), _STAND_IN))
+            elif (kind := rng.random()) < 0.65:
+                parts.append(self.piece(10, 30) if kind < 0.35 else self.piece(30, 150))
+            else:
+                parts.append(self._clip_or_its_end())
             parts.append(np.full(rng.choice(_PAUSES_FRAMES), SILENCE))
         return np.concatenate(parts)[:frames]
 
     def _played(self, script: Ints) -> Floats:
         framed = self.reel.samples.reshape(-1, FRAME_SAMPLES)[script].astype(np.float32)
-        framed[script == SILENCE] = 0
+        framed[script < 0] = 0
+        if self.is_tricky:
+            self._add_tricks(script, framed)
         for cut in np.flatnonzero((np.diff(script) != 1) & (script[1:] != script[:-1])):
             framed[cut] *= _RAMP[::-1]
             framed[cut + 1] *= _RAMP
@@ -70,6 +82,15 @@ class Mixer:
             gains_db = np.interp(np.arange(len(script)), [0, 70, 140, 210], self.rng.normal(0, 4, 4))
             framed *= 10 ** (gains_db[:, None] / 20)
         return framed.ravel()
+
+    def _add_tricks(self, script: Ints, framed: Floats) -> None:
+        rng, around = self.rng, self._surroundings
+        if rng.random() < _GATED_SHARE:
+            hiss = np.resize(around.hiss(rng), framed.shape) * SPEECH_RMS * _gain(rng.uniform(12, 35))
+            framed += hiss * (script >= 0)[:, None]
+        for place in runs(script == _STAND_IN):
+            burst = around.burst(rng, place.stop - place.start)
+            framed[place] = burst.reshape(-1, FRAME_SAMPLES) * SPEECH_RMS * _gain(rng.uniform(-3, 12))
 
     def mix(self, script: Ints | None = None, harshness: float = 1.0) -> Mix:
         """`harshness` scales the chance of a room, of a narrow band, and of loud talk, music or noise."""
@@ -79,11 +100,11 @@ class Mixer:
         played = scipy.fft.rfft(self._played(script))[:MIX_BINS]
         spectrum[: len(played)] = played
         clean = acoustics.unit(scipy.fft.irfft(spectrum))
-        spectrum = around.coloured(rng, spectrum, 0.35 * harshness)
+        spectrum = around.coloured(rng, spectrum, (0.45 if self.is_tricky else 0.35) * harshness)
         if rng.random() < 0.3 * harshness:
             spectrum[int(MIX_BINS * rng.choice([0.43, 0.47, 0.5, 0.5, 0.7])) :] *= 1e-4
             spectrum[: int(MIX_BINS * rng.uniform(0, 0.035))] *= 0.05
-        source = script[((np.arange(MIX_FRAMES) + 0.5) * len(script) / MIX_FRAMES).astype(int)]
+        source = script[((np.arange(MIX_FRAMES) + 0.5) * len(script) / MIX_FRAMES).astype(int)].clip(SILENCE)
         spoken = max(np.mean(self.reel.spoken[source] & (source != SILENCE)), 0.1)
         speech = acoustics.unit(scipy.fft.irfft(spectrum)) * np.float32(np.sqrt(spoken))
 
@@ -109,6 +130,10 @@ class Mixer:
         bursts = np.interp(np.linspace(0, 24, len(sound)), np.arange(25), rng.random(25) ** 4).astype(np.float32)
         sound = scipy.fft.irfft(around.coloured(rng, scipy.fft.rfft(sound * bursts), 0.7))
         return (acoustics.unit(sound) + around.noise(rng) * _gain(rng.uniform(10, 40))) * _gain(35)
+
+
+def runs(flags: NDArray[np.bool_]) -> list[slice]:
+    return [run for (run,) in scipy.ndimage.find_objects(scipy.ndimage.label(flags)[0])]
 
 
 def _gain(below_db: float) -> np.float32:

@@ -1,4 +1,4 @@
-"""Stage 7: the calibration data, which is what the front end makes of speech and noise that is no command."""
+"""Stage 9: the calibration data, which is what the front end makes of speech and noise that is no command."""
 
 from typing import Any
 

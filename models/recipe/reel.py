@@ -13,6 +13,7 @@ from harken.audio import SAMPLE_RATE
 from harken.features import FRAME_RATE, FRAME_SAMPLES
 from recipe.corpora import clips
 
+SPEECH_RMS = np.float32(0.05 * 32768)  # to which each clip is levelled
 _MARGIN_FRAMES = 6  # of the clip's own silence, which stay at each end
 _LEAST_RANGE_DB = 22  # a noisier clip does not show where its speech is
 
@@ -50,8 +51,8 @@ def _trimmed(path: Path) -> tuple[NDArray[np.int16], NDArray[np.float32], NDArra
     spoken = level > max(loud - 32, floor + 9)
     where = np.flatnonzero(spoken)
     kept = slice(max(0, where[0] - _MARGIN_FRAMES), where[-1] + 1 + _MARGIN_FRAMES)
-    gain = 0.05 / np.sqrt(framed[spoken].var())
-    samples = np.clip(framed[kept].ravel() * gain * 32768, -32768, 32767).astype(np.int16)
+    gain = SPEECH_RMS / np.sqrt(framed[spoken].var())
+    samples = np.clip(framed[kept].ravel() * gain, -32768, 32767).astype(np.int16)
     return samples, (level[kept] - loud).astype(np.float32), spoken[kept]
 
 

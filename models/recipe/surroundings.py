@@ -16,6 +16,7 @@ from recipe.reel import Reel, read
 MIX_FRAMES = 200
 MIX_SAMPLES = MIX_FRAMES * FRAME_SAMPLES
 MIX_BINS = MIX_SAMPLES // 2 + 1
+_MADE_UP = 400  # noises of each kind
 
 Spectrum = NDArray[np.complex64]
 
@@ -30,7 +31,7 @@ class Surroundings:
         self._equalisers = [acoustics.equaliser(rng, MIX_BINS, 3, rng.normal(0, 1)) for _ in range(600)]
         self._noises = [[acoustics.unit(read(path)) for path in audio_files(folder)] for folder in noises]
         self._made_up = [
-            make(rng, MIX_SAMPLES) for make in (acoustics.steady_noise, acoustics.clatter) for _ in range(400)
+            make(rng, MIX_SAMPLES) for make in (acoustics.steady_noise, acoustics.clatter) for _ in range(_MADE_UP)
         ]
         self._pieces = [read(path) for folder in music for path in audio_files(folder)]
         self._tunes = [_tune(rng) for _ in range(200)]
@@ -44,9 +45,23 @@ class Surroundings:
         if kind < 0.5:
             return np.roll(self._made_up[rng.integers(len(self._made_up))], rng.integers(MIX_SAMPLES))
         if kind < 0.94:
-            folder = self._noises[rng.integers(len(self._noises))]
-            return _replayed(rng, folder[rng.integers(len(folder))])
+            return self._recorded_noise(rng)
         return acoustics.unit(np.sum([self._speech(rng) for _ in range(rng.integers(4, 8))], axis=0))  # a crowd
+
+    def _recorded_noise(self, rng: Generator) -> Floats:
+        folder = self._noises[rng.integers(len(self._noises))]
+        return _replayed(rng, folder[rng.integers(len(folder))])
+
+    def hiss(self, rng: Generator) -> Floats:
+        return self._made_up[rng.integers(_MADE_UP)]
+
+    def burst(self, rng: Generator, frames: int) -> Floats:
+        """Only so long: a loud stretch of noise or music, which swells and fades as a word does."""
+        sound = self.music(rng) if rng.random() < 0.3 else self._recorded_noise(rng)
+        starts = rng.integers(MIX_FRAMES - frames, size=4) * FRAME_SAMPLES
+        loudest = max((sound[start:][: frames * FRAME_SAMPLES] for start in starts), key=np.std)
+        swell = np.sin(np.linspace(0, 1, len(loudest)) ** rng.uniform(0.3, 1) * 3.14) ** rng.uniform(0.2, 1.5)
+        return acoustics.unit(loudest * swell)
 
     def music(self, rng: Generator) -> Floats:
         if rng.random() < 0.15:
