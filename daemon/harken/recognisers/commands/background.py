@@ -84,7 +84,7 @@ class RoomMatches(NamedTuple):
         of them are.
         """
         background, ending = self
-        inner_radius, length = float(own.member_distances().max()), len(own.template)
+        inner_radius, length = float(own.member_distances.max()), len(own.template)
         least_score = own.least_score
         firing_score = least_score - tuning.USUAL_ALLOWANCE
         sure_score = 1 - tuning.SAID_SHARE * (1 - least_score)

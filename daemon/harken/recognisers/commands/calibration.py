@@ -34,13 +34,13 @@ def calibrate(compiled: CompiledCommands, catalogue: Catalogue, alarms_per_hour:
     tails = [Tail(r.chance, r.spread, _share(compiled.only_alone(catalogue, label))) for label, _, r in found]
     threshold, unit = bar(tails, alarms_per_hour)
     # The more commands there are, the likelier it is that a word which is none of them resembles one.
-    crowd = min(max(len(found), tuning.FEW_REFERENCES), tuning.MANY_REFERENCES) / tuning.FEW_REFERENCES
+    crowding = min(max(len(compiled.by_label), tuning.FEW_COMMANDS), tuning.MANY_COMMANDS) / tuning.FEW_COMMANDS
     out = []
     for label, way, r in found:
         profile = r.profile.unpack()
         alone_gain = tuning.ALONE_EVIDENCE + tuning.LIKENESS_EVIDENCE * (1 - profile.brevity)
         alone, in_speech = (max(r.refused_score, threshold - unit * gain) for gain in (alone_gain, 0))
-        bars = alone, in_speech, r.least_score + tuning.CROWDING_SCORE * math.log(crowd)
+        bars = alone, in_speech, r.least_score + tuning.CROWDING_SCORE * math.log(crowding)
         verifier = r.weights.unpack(), r.bias, profile, *bars, unit
         extent = r.linger_frames, compiled.by_label[label].is_short
         out.append(Calibrated(label, way, r.template.unpack(), r.threshold, *verifier, *extent))

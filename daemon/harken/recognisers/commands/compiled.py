@@ -29,6 +29,7 @@ class StoredProfile(Struct):
     one_voice: Number
     voices: Array
     pitches: Array
+    telling: Array
 
     @classmethod
     def of(cls, profile: Profile) -> "StoredProfile":
@@ -41,7 +42,7 @@ class StoredProfile(Struct):
 
     def fits(self, frames: int, dimensions: int) -> bool:
         takes, said = self.pitches.shape[:1], sum(self.outline.shape[1:])
-        shapes = (frames, said), (frames,), (frames,), (*takes, frames, dimensions - said), (*takes, frames)
+        shapes = (frames, said), (frames,), (frames,), (*takes, frames, dimensions - said), (*takes, frames), (frames,)
         found = tuple(value.shape for value in structs.astuple(self) if isinstance(value, Array))
         return found == shapes and takes > (0,)
 

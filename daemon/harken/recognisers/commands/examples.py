@@ -2,6 +2,7 @@
 
 import functools
 from collections.abc import Iterable
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
@@ -22,7 +23,8 @@ from harken.recognisers.contract import Recordings
 _KEPT_BYTES = 24 << 20  # about 20 commands of the usual length; twice that took an edit past 350 MiB
 
 
-class Examples(NamedTuple):
+@dataclass(frozen=True)
+class Examples:
     """Takes that sound alike, and their copies."""
 
     template: Floats
@@ -42,6 +44,7 @@ class Examples(NamedTuple):
             - tuning.CROWD_SCORE * (1 - profile.one_voice) * float(agreement)
         )
 
+    @functools.cached_property
     def member_distances(self) -> Floats:
         """Each take's copies, measured against the template that the other takes would make."""
         by_take = self.members.mean(axis=1) * self.weighting
@@ -168,6 +171,7 @@ def _profile(members: Floats, cues: Floats, said: Floats) -> Profile:
         one_voice=float(np.interp(_agreement(members[:, 0, :, width:]), tuning.VOICE_AGREEMENTS, (0, 1))),
         voices=np.ascontiguousarray(members[shown, 0, :, width:]),
         pitches=pitches(cues[shown, 0]),
+        telling=np.zeros_like(spoken),  # until its rivals are known
     )
 
 

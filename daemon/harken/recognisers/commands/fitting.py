@@ -24,20 +24,27 @@ def _distance_radii(own: Examples, negatives: Negatives) -> Radii:
     # keep out the command in noise. So of each rival's copies, one in the middle counts.
     rivals = np.sort(_distances(own.template, negatives.of_rivals()))[tuning.SAMPLE_COPIES // 2 :: tuning.SAMPLE_COPIES]
     typical = _distances(own.template, negatives.shipped[tuning.TYPICAL_RANKS])
-    return radii(own.member_distances(), np.concatenate([rivals, typical]))
+    return radii(own.member_distances, np.concatenate([rivals, typical]))
 
 
 def _distances(template: Floats, matches: Floats) -> Floats:
     return np.asarray(1 - products(template, matches) / len(template))
 
 
-def _for_rivals(own: Examples, negatives: Negatives) -> float:
-    """Beside "kitchen lights on" and "bedroom lights on" there are other rooms, so the bar is raised towards them."""
-    near, far = own.member_distances().mean(), _distances(own.template, negatives.shipped).mean()
-    rivals = [_distances(own.template, found).mean() for found in negatives.rivals.values() if len(found)]
-    closeness = (far - min(rivals, default=far)) / max(far - near, 0.01)
-    share = float(np.interp(closeness, (tuning.RIVAL_CLOSENESS, 1), (0, 1))) * own.profile.long
-    return share * max(tuning.RIVAL_LEAST_SCORE - own.least_score, 0)
+def _telling(own: Examples, negatives: Negatives) -> Floats:
+    """Beside "kitchen lights on" and "bedroom lights on" there are other rooms, and the first word tells them apart.
+
+    For each frame, how far the rivals that share words with the command fall short there.
+    """
+    profile, said = own.profile, own.profile.outline.shape[1]
+    near, far = own.member_distances.mean(), _distances(own.template, negatives.shipped).mean()
+    shortfalls, shares = np.zeros_like(profile.usual), [0.0]
+    for found in filter(len, negatives.rivals.values()):
+        closeness = (far - _distances(own.template, found).mean()) / max(far - near, 0.01)
+        shares.append(float(np.interp(closeness, tuning.RIVAL_CLOSENESSES, (0, 1))))
+        cosines = (found[..., :said].mean(axis=0) * profile.outline).sum(axis=1)
+        shortfalls += shares[-1] * np.maximum(profile.usual - cosines, 0)
+    return shortfalls * np.float32(max(shares) * profile.long / max(shortfalls.max(), 1e-6))
 
 
 class Verifier(NamedTuple):
@@ -83,6 +90,8 @@ def fit(own: Examples, negatives: Negatives) -> Fitted:
     below_takes = weakest_take - tuning.BELOW_TAKES_SCORE
     highest_bar = below_takes if len(wrong[0]) else weakest_take - tuning.JUST_BELOW_TAKES_SCORE
     first_test = _distance_radii(own, negatives)
+    telling = _telling(own, negatives)
+    for_rivals = float(telling.max()) * max(tuning.RIVAL_LEAST_SCORE - own.least_score, 0)
     reference = Reference(
         template=Array.of(own.template),
         threshold=first_test.threshold + tuning.WIDER_DISTANCE,
@@ -91,8 +100,8 @@ def fit(own: Examples, negatives: Negatives) -> Fitted:
         chance=float(chance),
         spread=max(float(spread), 0.01),
         refused_score=min(above_refused, below_takes),
-        least_score=min(own.least_score + _for_rivals(own, negatives), highest_bar),
-        profile=StoredProfile.of(own.profile),
+        least_score=min(own.least_score + for_rivals, highest_bar),
+        profile=StoredProfile.of(own.profile._replace(telling=telling)),
     )
     return Fitted(reference, first_test, verifier.held_out, room.stretches)
 
@@ -109,14 +118,14 @@ def _verifier(own: Examples, negatives: Negatives, wrong: list[Floats], room: Fo
         weights * np.float32(rest) + own.template * np.float32(gain),
         bias * rest - far * gain,
         unseen * rest + (products(own.template, negatives.shipped) - far) * gain,
-        held_out * rest + ((1 - own.member_distances()) * len(own.template) - far) * gain,
+        held_out * rest + ((1 - own.member_distances) * len(own.template) - far) * gain,
     )
 
 
 def _regression(own: Examples, members: Floats, unwanted: list[Floats], last_targets: Floats) -> Verifier:
     """Ridge regression, solved in the dual. That also gives exactly the score of each of `unwanted[0]` from a
-    regression that had not seen it, which is what the calibration needs. Only `unwanted[-1]` has targets other
-    than 0."""
+    regression that had not seen it, which is what the calibration needs. All after `unwanted[1]` are what the user
+    refused, and only `unwanted[-1]` has targets other than 0."""
     scale = np.sqrt(own.weighting / len(own.template), dtype=np.float32)
     count = sum(map(len, unwanted)) + len(members)
 
@@ -126,7 +135,9 @@ def _regression(own: Examples, members: Floats, unwanted: list[Floats], last_tar
             yield np.multiply(x, scale, out=x).reshape(count, -1)
 
     y = np.arange(count) >= count - len(members)
-    gram = np.diag(np.where(y, tuning.MEMBER_RIDGE, tuning.NEGATIVE_RIDGE)) + tuning.BIAS_FREEDOM
+    ridges = np.where(y, tuning.MEMBER_RIDGE, tuning.REFUSED_RIDGE)
+    ridges[: len(unwanted[0]) + len(unwanted[1])] = tuning.NEGATIVE_RIDGE
+    gram = np.diag(ridges) + tuning.BIAS_FREEDOM
     for x in columns():
         gram += x @ x.T
     inverse = np.linalg.inv(gram)

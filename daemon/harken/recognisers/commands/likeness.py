@@ -28,6 +28,7 @@ class Profile(NamedTuple):
     one_voice: float  # from 0 if the takes are a crowd's, to 1
     voices: Floats  # (takes, frames, dimensions of the voice)
     pitches: Floats  # (takes, frames), in octaves; NaN where there is none
+    telling: Floats  # up to 1 where it differs most from rivals that share its other words; 0 if none does
 
     @property
     def brevity(self) -> float:
@@ -38,30 +39,39 @@ class Profile(NamedTuple):
 class Likeness(NamedTuple):
     shortfall: float  # of the mean cosine, from the usual
     dip: float  # of the farthest part below the typical one, beyond what the examples have
-    clarity: float  # above that of the examples
+    telling_dip: float  # of the farthest part among those that tell the command from its rivals
+    clarity: float
     silent_share: float  # of the template's speech, that meets silence, beyond what the examples have
     pitch_octaves: float  # from the nearest take
     tone_octaves: float  # how far the melody is from the nearest take's
     timbre: float  # the cosine with the takes' mean voice, which also changes with what is said
+    movement: float  # the same, with each one's own mean taken away, which leaves little of who speaks
     voice: float  # the cosine with the nearest take's voice
 
     def allowance(self, profile: Profile) -> float:
         """What to add to the verifier's score, before it is held to the command's bar."""
         one_voice, long = profile.one_voice, profile.long
-        guest = _ramp(self.pitch_octaves, *tuning.GUEST_OCTAVES) * _ramp(self.timbre, *tuning.GUEST_TIMBRES)
         other_tones = max(self.tone_octaves - tuning.SAME_TONES_OCTAVES, 0) * (self.voice > tuning.TONE_VOICE)
         of_words = (
             tuning.SHORTFALL_WEIGHT * self.shortfall
             - _between(*tuning.DIP_WEIGHTS, one_voice * long) * self.dip
-            + tuning.CLARITY_WEIGHT * min(self.clarity, tuning.MOST_CLARITY)
+            - tuning.TELLING_DIP_WEIGHT * self.telling_dip
+            + tuning.CLARITY_WEIGHT * min(self.clarity - profile.clarity, tuning.MOST_CLARITY)
             - max(self.silent_share - tuning.FREE_SILENT_SHARE, 0)
         )
         of_voice = (
-            _between(*tuning.GUEST_SCORES, long) * guest
+            _between(*tuning.GUEST_SCORES, long) * self._guest
             + tuning.TIMBRE_WEIGHT * (1 - long) * max(self.timbre - tuning.LEAST_TIMBRE, 0)
+            + tuning.MOVEMENT_WEIGHT * (1 - long) * (self.movement - tuning.USUAL_MOVEMENT)
             - tuning.TONE_WEIGHT * other_tones
         )
         return of_words + one_voice * of_voice
+
+    @property
+    def _guest(self) -> float:
+        """From 0 to 1 if it is clearly another voice. Noise makes any voice seem strange."""
+        octaves = self.pitch_octaves + tuning.OCTAVES_PER_TIMBRE * (tuning.LEAST_TIMBRE - self.timbre)
+        return _ramp(octaves, *tuning.GUEST_OCTAVES) * _ramp(self.clarity, *tuning.GUEST_CLARITIES)
 
     @property
     def is_enrolled_voice(self) -> bool:
@@ -84,16 +94,29 @@ def pitches(cues: Floats) -> Floats:
     return np.where(cues[..., Cue.PERIODIC] > 0, cues[..., Cue.PITCH], np.float32(np.nan))
 
 
-def dips(fit: Floats, spoken: Floats, cues: Floats) -> Floats:
+def dips(fit: Floats, weights: Floats, cues: Floats) -> Floats:
     """For each row of `fit`, how far its worst part lies below its median. Where the encoder is unsure, as under a
     clatter, a misfit counts for less."""
     sure = np.clip(cues[..., Cue.CLARITY] / tuning.USUAL_CLARITY, 0, tuning.MOST_SURENESS) ** 2
-    below = np.maximum(np.median(fit, axis=-1, keepdims=True) - fit, 0) * spoken * sure
+    below = np.maximum(np.median(fit, axis=-1, keepdims=True) - fit, 0) * weights * sure
     part = min(tuning.PART_FRAMES, fit.shape[-1])
     # Mirrored at the ends, so that a wrong first or last sound counts in full.
     mirrored = np.concatenate([below[..., part // 2 :: -1], below, below[..., : -part // 2 - 1 : -1]], axis=-1)
     sums = np.cumsum(mirrored, axis=-1)
     return np.asarray((sums[..., part:] - sums[..., :-part]).max(axis=-1) / part)
+
+
+def _cosine(a: Floats, b: Floats) -> float:
+    return float(np.vdot(a, b) / np.sqrt(np.vdot(a, a) * np.vdot(b, b) + 1e-12))
+
+
+def _octaves_apart(heard: Floats, profile: Profile) -> float:
+    """Between its mean pitch and the nearest take's; 0 if either has too little to tell."""
+    both = np.vstack([heard, profile.pitches])
+    weights = ~np.isnan(both) * profile.spoken
+    frames = weights.sum(axis=1)
+    means, known = (np.nan_to_num(both) * weights).sum(axis=1) / (frames + 1e-3), frames > tuning.LEAST_PITCHED_FRAMES
+    return float(abs(means[1:][known[1:]] - means[0]).min()) if known[0] and known[1:].any() else 0
 
 
 def likeness(profile: Profile, frames: Floats, cues: Floats) -> Likeness:
@@ -107,10 +130,11 @@ def likeness(profile: Profile, frames: Floats, cues: Floats) -> Likeness:
     own, takes = frames[:, said:] * weights, profile.voices * weights
     voices = (takes * own).sum(axis=(1, 2)) / np.sqrt((takes**2).sum(axis=(1, 2)) * (own**2).sum() + 1e-12)
 
-    own, mean = frames[:, said:] * profile.spoken[:, None], profile.voices.mean(axis=0) * profile.spoken[:, None]
-    timbre = np.vdot(own, mean) / np.sqrt(np.vdot(own, own) * np.vdot(mean, mean) + 1e-12)
+    shapes = np.stack([frames[:, said:], profile.voices.mean(axis=0)])
+    changes = shapes - (profile.spoken @ shapes)[:, None] / profile.spoken.sum()
 
-    apart = pitches(cues) - profile.pitches
+    heard = pitches(cues)
+    apart = heard - profile.pitches
     known = ~np.isnan(apart)
     apart, counts = np.where(known, apart, 0), known.sum(axis=1) + 1e-3
     offsets = apart.sum(axis=1) / counts
@@ -118,10 +142,12 @@ def likeness(profile: Profile, frames: Floats, cues: Floats) -> Likeness:
     return Likeness(
         shortfall=-float(fit.mean()),
         dip=float(dips(fit, profile.spoken, cues)) - profile.dip,
-        clarity=float(cues[:, Cue.CLARITY].mean()) - profile.clarity,
+        telling_dip=float(dips(fit, profile.spoken * profile.telling, cues)) if profile.telling.any() else 0,
+        clarity=float(cues[:, Cue.CLARITY].mean()),
         silent_share=silent_share(profile.spoken, cues) - profile.silent_share,
-        pitch_octaves=float(abs(offsets).min()),
+        pitch_octaves=_octaves_apart(heard, profile),
         tone_octaves=float(melodies.min()),
-        timbre=float(timbre),
+        timbre=_cosine(*shapes * profile.spoken[:, None]),
+        movement=_cosine(*changes * profile.spoken[:, None]),
         voice=float(voices.max()),
     )

@@ -30,7 +30,7 @@ EXAMPLES = 60  # takes and their copies, however many takes there are; 39 missed
 COPY_SPEEDS = (0.92, 1.08)  # wider, or with a second voice, the template blurs and nothing is gained
 COPY_SNR_DB = (4.0, 24.0)
 CLIP_EVERY, CLIP_LEVEL = 9, 0.02  # one copy in nine is clipped, at two thirds of its RMS
-COPY_ROOM_SHARE = 0.5
+COPY_ROOM_SHARE = 0.65
 COPY_MARGIN_FRAMES = 8  # on each side of the command, in which a match may start or end
 
 # Templates
@@ -60,9 +60,10 @@ WRONG_MATCHES, WRONG_COPIES = 8, 8  # of each wrong clip
 HARDEST_WRONG_MATCHES = 160  # of all wrong clips together, that one round of fitting takes in
 
 # Fitting
-NEGATIVE_RIDGE, MEMBER_RIDGE = 0.3, 0.15  # for each template frame
+# Penalties for each template frame. With a quarter of the first two, it learnt the takes too well to hear guests.
+NEGATIVE_RIDGE, MEMBER_RIDGE, REFUSED_RIDGE = 1.3, 0.65, 0.3
 BIAS_FREEDOM = 100.0  # makes the bias all but free of that penalty
-DISTANCE_SHARE = 0.25  # of the score; the rest is the regression's
+DISTANCE_SHARE = 0.1  # of the score; the rest is the regression's
 TAIL_RANKS = slice(5, 100)  # of the negatives; the very closest may be the command itself, said by chance
 TYPICAL_RANKS = slice(50, None, 50)
 WIDER_DISTANCE = 0.06  # beyond the first paper's threshold, which knows no guests and no television
@@ -73,13 +74,15 @@ ABOVE_BACKGROUND_SCORE = 0.03  # which is less, since the background may hold th
 
 # Likeness. The weights and scores were chosen together on the odd-numbered scenes of the corpus, for the fewest misses
 # within its limits on wrong events.
-LEAST_SCORE = 0.69  # the bar for takes from one person, whose own other words come closer than strangers' do
+LEAST_SCORE = 0.67  # the bar for takes from one person, whose own other words come closer than strangers' do
 CROWD_SCORE = 0.2  # by which it is lower for takes from a crowd
 CROWD_COSINES = (0.55, 0.7)  # takes that agree less than this are no crowd's, but mostly noise
 USUAL_ALLOWANCE = 0.1  # that the command itself gets; for where only the verifier's score is known
 BRIEF_FRAMES, BRIEF_SCORE = (25, 20), 0.06  # the briefest words need this much more; set with every scene in view
 LONG_FRAMES = (20, 45)  # of speech: below the first a command is a word, and above the second a phrase
-RIVAL_CLOSENESS, RIVAL_LEAST_SCORE = 0.3, 0.77  # a rival that is closer shares words, and draws the bar up to this
+RIVAL_CLOSENESSES = (0.3, 0.8)  # on the way from chance matches to the examples, over which a rival shares words
+RIVAL_LEAST_SCORE = 0.7  # up to which such a rival draws the bar
+TELLING_DIP_WEIGHT = 1.2
 EVIDENCE_SCORE = 0.05  # above the bar, that makes one unit of evidence
 SHORTFALL_WEIGHT = 0.5
 DIP_WEIGHTS = (0.55, 1.3)  # the second, for one person's phrase, keeps out the opposites in tests/speech
@@ -87,8 +90,14 @@ PART_FRAMES = 6  # between one speech sound and two; longer parts tell "on" from
 CLARITY_WEIGHT, MOST_CLARITY = 0.4, 0.15  # silence is clearer than any speech, and must not gain by that
 USUAL_CLARITY, MOST_SURENESS = 0.6, 1.2  # the encoder's on clean speech, and how much more than that can count
 SILENT_LOGIT, FREE_SILENT_SHARE = -2.0, 0.3  # of a match's speech, that may be silent at no cost
-TIMBRE_WEIGHT, LEAST_TIMBRE = 0.6, 0.6  # a short word gains by sounding like the voice that recorded it
-GUEST_OCTAVES, GUEST_TIMBRES = (0.05, 0.15), (0.75, 0.55)  # a guest differs from the takes in both, over these ranges
+TIMBRE_WEIGHT, LEAST_TIMBRE = 0.8, 0.6  # a short word gains by sounding like the voice that recorded it
+MOVEMENT_WEIGHT, USUAL_MOVEMENT = 0.28, 0.65
+GUEST_OCTAVES, OCTAVES_PER_TIMBRE = (
+    (0.06, 0.27),
+    0.5,
+)  # over which a voice becomes a guest's, by pitch and timbre together
+GUEST_CLARITIES = (0.55, 0.67)
+LEAST_PITCHED_FRAMES = 1.5
 GUEST_SCORES = (0.24, 0.06)  # that a guest is allowed, for a word and for a phrase
 SAME_TONES_OCTAVES, TONE_WEIGHT, TONE_VOICE = 0.16, 1.5, 0.55  # the melody counts in a voice more alike than the last
 SAME_SOUND_COSINE = 0.4
@@ -100,7 +109,7 @@ HOME_SHARE = 0.13  # chance matches in an hour of a talkative home, as a part of
 ALONE_SHARE = 0.1  # of chance matches, the part that has a pause on both sides
 ALONE_EVIDENCE = 1.2  # that those pauses add
 LIKENESS_EVIDENCE = 0.9  # for a match between pauses, of which most that chance gives then fail the test of likeness
-FEW_REFERENCES, MANY_REFERENCES = 6, 24
+FEW_COMMANDS, MANY_COMMANDS = 6, 24
 CROWDING_SCORE = 0.05  # between those numbers, the least score grows by this much for each factor e
 
 # Advice
