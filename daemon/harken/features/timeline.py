@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from harken.arrays import Floats, Ints
+from harken.arrays import Floats
 from harken.features import Features
 from harken.features.frontend import Frontend
 from harken.features.outputs import Cue
@@ -95,11 +95,11 @@ class Timeline:
     def end_utterance(self) -> None:
         self.utterance_start, self._is_between_utterances = self.vectors.stop, True
 
-    def lined_up(self, frames: slice, path: Ints) -> tuple[Floats, Floats]:
-        """The vectors and the cues at these places among `frames`. Hindsight has yet to come for the last of them."""
-        cues = self.cues[frames][path]
-        cues[:, _SPEECH] = cues[:, _HINDSIGHT] = self.speech[frames][path]
-        return self.vectors[frames][path], cues
+    def heard(self, frames: slice) -> tuple[Floats, Floats]:
+        """The vectors and the cues. Hindsight has yet to come for the last of them."""
+        cues = self.cues[frames].copy()
+        cues[:, _SPEECH] = cues[:, _HINDSIGHT] = self.speech[frames]
+        return self.vectors[frames], cues
 
     def level(self, start: int, stop: int) -> float:
         """That of the loudest frame, in dBFS."""

@@ -12,10 +12,11 @@ from harken.recognisers.commands import tuning
 from harken.recognisers.commands.background import Found
 from harken.recognisers.commands.compiled import BackgroundStretch, Reference, StoredProfile
 from harken.recognisers.commands.examples import Examples
+from harken.recognisers.commands.likeness import changes
 from harken.recognisers.commands.matches import products
 from harken.recognisers.commands.mining import Negatives
 
-_FRAMES_AT_ONCE = 64  # of every match, in the regression; a copy of them all would take 100 MB for a long command
+_DIMENSIONS_AT_ONCE = 16  # of every match, in the regression; a copy of them all would take 100 MB for a long command
 
 
 def _distance_radii(own: Examples, negatives: Negatives) -> Radii:
@@ -122,17 +123,29 @@ def _verifier(own: Examples, negatives: Negatives, wrong: list[Floats], room: Fo
     )
 
 
+def _emphasis(length: int) -> Floats:
+    """A symmetric matrix that filters a match along its time, so that changes count for more than steady sounds.
+
+    DTW can stretch any word over a steady sound, and a voice or a room shifts all its frames alike.
+    """
+    frames = np.eye(length)
+    steps = changes(frames)
+    values, axes = np.linalg.eigh(tuning.STEADY_WEIGHT * frames + tuning.CHANGES_WEIGHT * steps.T @ steps)
+    return np.asarray(axes * np.sqrt(values) @ axes.T, np.float32)
+
+
 def _regression(own: Examples, members: Floats, unwanted: list[Floats], last_targets: Floats) -> Verifier:
     """Ridge regression, solved in the dual. That also gives exactly the score of each of `unwanted[0]` from a
     regression that had not seen it, which is what the calibration needs. All after `unwanted[1]` are what the user
     refused, and only `unwanted[-1]` has targets other than 0."""
-    scale = np.sqrt(own.weighting / len(own.template), dtype=np.float32)
+    length, said = own.profile.outline.shape
+    emphasis = _emphasis(length) * np.sqrt(own.weighting[0] / length, dtype=np.float32)
     count = sum(map(len, unwanted)) + len(members)
 
     def columns() -> Iterator[Floats]:
-        for first in range(0, len(own.template), _FRAMES_AT_ONCE):
-            x = np.concatenate([some[:, first : first + _FRAMES_AT_ONCE] for some in (*unwanted, members)])
-            yield np.multiply(x, scale, out=x).reshape(count, -1)
+        for first in range(0, said, _DIMENSIONS_AT_ONCE):
+            x = np.concatenate([some[..., first : first + _DIMENSIONS_AT_ONCE] for some in (*unwanted, members)])
+            yield (emphasis @ x).reshape(count, -1)
 
     y = np.arange(count) >= count - len(members)
     ridges = np.where(y, tuning.MEMBER_RIDGE, tuning.REFUSED_RIDGE)
@@ -146,9 +159,10 @@ def _regression(own: Examples, members: Floats, unwanted: list[Floats], last_tar
         targets[count - len(members) - len(last_targets) : count - len(members)] = last_targets * unit
         dual = inverse @ targets
         unit = max(float(np.mean(1 - tuning.MEMBER_RIDGE * dual[y])), 0.1)
-    weights = np.concatenate([dual.astype(np.float32) @ x for x in columns()]).reshape(own.template.shape)
+    weights = np.zeros_like(own.template)
+    weights[:, :said] = emphasis @ np.hstack([(dual.astype(np.float32) @ x).reshape(length, -1) for x in columns()])
     unseen = np.asarray((-dual / inverse.diagonal())[: len(unwanted[0])] / unit, np.float32)
     by_take = np.flatnonzero(y).reshape(own.members.shape[:2])
     held_out = np.concatenate([1 - np.linalg.solve(inverse[np.ix_(rows, rows)], dual[rows]) for rows in by_take]) / unit
     bias = tuning.BIAS_FREEDOM * float(dual.sum()) / unit
-    return Verifier(weights * scale / np.float32(unit), bias, unseen, held_out.astype(np.float32))
+    return Verifier(weights / np.float32(unit), bias, unseen, held_out.astype(np.float32))

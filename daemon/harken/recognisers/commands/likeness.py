@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from harken.arrays import Floats
+from harken.arrays import Floats, Ints
 from harken.features.outputs import Cue
 from harken.recognisers.commands import tuning
 
@@ -39,22 +39,27 @@ class Profile(NamedTuple):
 class Likeness(NamedTuple):
     shortfall: float  # of the mean cosine, from the usual
     dip: float  # of the farthest part below the typical one, beyond what the examples have
+    intrusion: float  # the same among all the frames that were heard, of which DTW skips those that fit worst
     telling_dip: float  # of the farthest part among those that tell the command from its rivals
     clarity: float
     silent_share: float  # of the template's speech, that meets silence, beyond what the examples have
     pitch_octaves: float  # from the nearest take
     tone_octaves: float  # how far the melody is from the nearest take's
     timbre: float  # the cosine with the takes' mean voice, which also changes with what is said
-    movement: float  # the same, with each one's own mean taken away, which leaves little of who speaks
+    movement: float  # the cosine between the changes in those two, which hold little of who speaks
+    transitions: float  # the same for what is said, where it is clear
     voice: float  # the cosine with the nearest take's voice
 
     def allowance(self, profile: Profile) -> float:
         """What to add to the verifier's score, before it is held to the command's bar."""
         one_voice, long = profile.one_voice, profile.long
         other_tones = max(self.tone_octaves - tuning.SAME_TONES_OCTAVES, 0) * (self.voice > tuning.TONE_VOICE)
+        intrusion = max(self.intrusion, tuning.FREE_INTRUSION)
         of_words = (
             tuning.SHORTFALL_WEIGHT * self.shortfall
-            - _between(*tuning.DIP_WEIGHTS, one_voice * long) * self.dip
+            + tuning.TRANSITIONS_WEIGHT * (self.transitions - tuning.USUAL_TRANSITIONS)
+            - tuning.DIP_WEIGHT * self.dip
+            - tuning.INTRUSION_WEIGHT * (one_voice * long) ** 2 * (intrusion - tuning.USUAL_INTRUSION)
             - tuning.TELLING_DIP_WEIGHT * self.telling_dip
             + tuning.CLARITY_WEIGHT * min(self.clarity - profile.clarity, tuning.MOST_CLARITY)
             - max(self.silent_share - tuning.FREE_SILENT_SHARE, 0)
@@ -94,16 +99,28 @@ def pitches(cues: Floats) -> Floats:
     return np.where(cues[..., Cue.PERIODIC] > 0, cues[..., Cue.PITCH], np.float32(np.nan))
 
 
-def dips(fit: Floats, weights: Floats, cues: Floats) -> Floats:
+def dips(fit: Floats, weights: Floats, cues: Floats, part_frames: int = tuning.DIP_FRAMES) -> Floats:
     """For each row of `fit`, how far its worst part lies below its median. Where the encoder is unsure, as under a
     clatter, a misfit counts for less."""
     sure = np.clip(cues[..., Cue.CLARITY] / tuning.USUAL_CLARITY, 0, tuning.MOST_SURENESS) ** 2
     below = np.maximum(np.median(fit, axis=-1, keepdims=True) - fit, 0) * weights * sure
-    part = min(tuning.PART_FRAMES, fit.shape[-1])
+    part = min(part_frames, fit.shape[-1])
     # Mirrored at the ends, so that a wrong first or last sound counts in full.
     mirrored = np.concatenate([below[..., part // 2 :: -1], below, below[..., : -part // 2 - 1 : -1]], axis=-1)
     sums = np.cumsum(mirrored, axis=-1)
     return np.asarray((sums[..., part:] - sums[..., :-part]).max(axis=-1) / part)
+
+
+def changes(frames: Floats) -> Floats:
+    """From each frame to a later one, about a speech sound away."""
+    apart = min(tuning.CHANGE_FRAMES, len(frames) - 1)
+    return np.asarray(frames[apart:] - frames[: len(frames) - apart])
+
+
+def _alike_in_changes(a: Floats, b: Floats, weights: Floats) -> float:
+    a, b = changes(a), changes(b)
+    both = (weights[: len(a)] * weights[-len(a) :])[:, None]
+    return _cosine(a * both, b * both)
 
 
 def _cosine(a: Floats, b: Floats) -> float:
@@ -119,9 +136,19 @@ def _octaves_apart(heard: Floats, profile: Profile) -> float:
     return float(abs(means[1:][known[1:]] - means[0]).min()) if known[0] and known[1:].any() else 0
 
 
-def likeness(profile: Profile, frames: Floats, cues: Floats) -> Likeness:
-    """Both arrays are lined up with the template."""
-    said = frames.shape[1] - profile.voices.shape[2]
+def _intrusion(profile: Profile, frames: Floats, cues: Floats, path: Ints) -> float:
+    """Each frame is held to the best of the three template frames around its place."""
+    places = np.searchsorted(path, np.arange(len(frames)))
+    around = np.clip(places + np.arange(-1, 2)[:, None], 0, len(path) - 1)
+    fit = (np.einsum("td,ktd->kt", frames, profile.outline[around]) - profile.usual[around]).max(axis=0)
+    return float(dips(fit, profile.spoken[places], cues, tuning.INTRUSION_FRAMES))
+
+
+def likeness(profile: Profile, frames: Floats, cues: Floats, path: Ints) -> Likeness:
+    """The arrays hold all of a match, and `path` the place among them of each frame of the template."""
+    said = profile.outline.shape[1]
+    intrusion = _intrusion(profile, frames[:, :said], cues, path)
+    frames, cues = frames[path], cues[path]
     cosines = np.einsum("jd,jd->j", frames[:, :said], profile.outline)
     fit = cosines - profile.usual
 
@@ -131,7 +158,6 @@ def likeness(profile: Profile, frames: Floats, cues: Floats) -> Likeness:
     voices = (takes * own).sum(axis=(1, 2)) / np.sqrt((takes**2).sum(axis=(1, 2)) * (own**2).sum() + 1e-12)
 
     shapes = np.stack([frames[:, said:], profile.voices.mean(axis=0)])
-    changes = shapes - (profile.spoken @ shapes)[:, None] / profile.spoken.sum()
 
     heard = pitches(cues)
     apart = heard - profile.pitches
@@ -142,12 +168,14 @@ def likeness(profile: Profile, frames: Floats, cues: Floats) -> Likeness:
     return Likeness(
         shortfall=-float(fit.mean()),
         dip=float(dips(fit, profile.spoken, cues)) - profile.dip,
+        intrusion=intrusion - profile.dip,
         telling_dip=float(dips(fit, profile.spoken * profile.telling, cues)) if profile.telling.any() else 0,
         clarity=float(cues[:, Cue.CLARITY].mean()),
         silent_share=silent_share(profile.spoken, cues) - profile.silent_share,
         pitch_octaves=_octaves_apart(heard, profile),
         tone_octaves=float(melodies.min()),
         timbre=_cosine(*shapes * profile.spoken[:, None]),
-        movement=_cosine(*changes * profile.spoken[:, None]),
+        movement=_alike_in_changes(shapes[0], shapes[1], np.sqrt(profile.spoken)),
+        transitions=_alike_in_changes(frames[:, :said], profile.outline, np.maximum(cues[:, Cue.CLARITY], 0)),
         voice=float(voices.max()),
     )

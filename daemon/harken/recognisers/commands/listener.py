@@ -65,12 +65,12 @@ class CommandListener:
         product, path = verify(r.template, r.weights, timeline.vectors[reach])
         if (score := product + r.bias) < r.alone_score + floor * r.unit:
             return None
-        alike = likeness(r.profile, *timeline.lined_up(reach, path))
+        start = reach.start + int(path[0])
+        alike = likeness(r.profile, *timeline.heard(slice(start, stop)), path - path[0])
         of_words = (score + alike.allowance(r.profile) - r.least_score) / tuning.EVIDENCE_SCORE
         alone, in_speech = (min(of_words, (score - bar) / r.unit) for bar in (r.alone_score, r.in_speech_score))
         if not alone >= floor:
             return None
-        start = reach.start + int(path[0])
         return Candidate(
             label=r.label,
             kind="command",

@@ -62,6 +62,11 @@ HARDEST_WRONG_MATCHES = 160  # of all wrong clips together, that one round of fi
 # Fitting
 # Penalties for each template frame. With a quarter of the first two, it learnt the takes too well to hear guests.
 NEGATIVE_RIDGE, MEMBER_RIDGE, REFUSED_RIDGE = 1.3, 0.65, 0.3
+STEADY_WEIGHT, CHANGES_WEIGHT = (
+    0.25,
+    0.6,
+)  # of the frames and of their changes; from 0.1 to 0.6, the first matters little
+CHANGE_FRAMES = 4  # from 3 to 6 do about as well
 BIAS_FREEDOM = 100.0  # makes the bias all but free of that penalty
 DISTANCE_SHARE = 0.1  # of the score; the rest is the regression's
 TAIL_RANKS = slice(5, 100)  # of the negatives; the very closest may be the command itself, said by chance
@@ -72,33 +77,34 @@ BELOW_TAKES_SCORE = 0.25  # and every bar this far, whatever was called wrong: a
 ABOVE_WRONG_SCORE = 0.15  # and otherwise this far above what was
 ABOVE_BACKGROUND_SCORE = 0.03  # which is less, since the background may hold the command
 
-# Likeness. The weights and scores were chosen together on the odd-numbered scenes of the corpus, for the fewest misses
-# within its limits on wrong events.
-LEAST_SCORE = 0.67  # the bar for takes from one person, whose own other words come closer than strangers' do
-CROWD_SCORE = 0.2  # by which it is lower for takes from a crowd
+# Likeness. The weights and scores were chosen together, for the fewest misses within the corpus's limits on wrong events.
+# docs/accuracy.md says on which scenes.
+LEAST_SCORE = 0.68  # the bar for takes from one person, whose own other words come closer than strangers' do
+CROWD_SCORE = 0.13  # by which it is lower for takes from a crowd
 CROWD_COSINES = (0.55, 0.7)  # takes that agree less than this are no crowd's, but mostly noise
 USUAL_ALLOWANCE = 0.1  # that the command itself gets; for where only the verifier's score is known
-BRIEF_FRAMES, BRIEF_SCORE = (25, 20), 0.06  # the briefest words need this much more; set with every scene in view
+BRIEF_FRAMES, BRIEF_SCORE = (25, 20), 0.08  # the briefest words need this much more
 LONG_FRAMES = (20, 45)  # of speech: below the first a command is a word, and above the second a phrase
 RIVAL_CLOSENESSES = (0.3, 0.8)  # on the way from chance matches to the examples, over which a rival shares words
-RIVAL_LEAST_SCORE = 0.7  # up to which such a rival draws the bar
-TELLING_DIP_WEIGHT = 1.2
+RIVAL_LEAST_SCORE = 0.68  # up to which such a rival draws the bar
 EVIDENCE_SCORE = 0.05  # above the bar, that makes one unit of evidence
 SHORTFALL_WEIGHT = 0.5
-DIP_WEIGHTS = (0.55, 1.3)  # the second, for one person's phrase, keeps out the opposites in tests/speech
-PART_FRAMES = 6  # between one speech sound and two; longer parts tell "on" from "off" less well
-CLARITY_WEIGHT, MOST_CLARITY = 0.4, 0.15  # silence is clearer than any speech, and must not gain by that
-USUAL_CLARITY, MOST_SURENESS = 0.6, 1.2  # the encoder's on clean speech, and how much more than that can count
+TRANSITIONS_WEIGHT, USUAL_TRANSITIONS = 0.6, 0.6
+DIP_WEIGHT, TELLING_DIP_WEIGHT = 0.4, 2.0
+DIP_FRAMES = 6  # between one speech sound and two
+# In one person's phrase. These keep out the opposites in tests/speech.
+INTRUSION_WEIGHT, FREE_INTRUSION, USUAL_INTRUSION = 3.4, 0.02, 0.03
+INTRUSION_FRAMES = 10  # a short word
+CLARITY_WEIGHT, MOST_CLARITY = 0.2, 0.15  # silence is clearer than any speech, and must not gain by that
+USUAL_CLARITY, MOST_SURENESS = 0.6, 1.2  # the encoder's on speech in a room, and how much more than that can count
 SILENT_LOGIT, FREE_SILENT_SHARE = -2.0, 0.3  # of a match's speech, that may be silent at no cost
-TIMBRE_WEIGHT, LEAST_TIMBRE = 0.8, 0.6  # a short word gains by sounding like the voice that recorded it
-MOVEMENT_WEIGHT, USUAL_MOVEMENT = 0.28, 0.65
-GUEST_OCTAVES, OCTAVES_PER_TIMBRE = (
-    (0.06, 0.27),
-    0.5,
-)  # over which a voice becomes a guest's, by pitch and timbre together
-GUEST_CLARITIES = (0.55, 0.67)
+TIMBRE_WEIGHT, LEAST_TIMBRE = 1.2, 0.6  # a short word gains by sounding like the voice that recorded it
+MOVEMENT_WEIGHT, USUAL_MOVEMENT = 0.8, 0.55
+GUEST_OCTAVES = (0.08, 0.25)  # over which a voice becomes a guest's, by pitch and timbre together
+OCTAVES_PER_TIMBRE = 0.4
+GUEST_CLARITIES = (0.52, 0.67)
 LEAST_PITCHED_FRAMES = 1.5
-GUEST_SCORES = (0.24, 0.06)  # that a guest is allowed, for a word and for a phrase
+GUEST_SCORES = (0.24, 0.07)  # that a guest is allowed, for a word and for a phrase
 SAME_TONES_OCTAVES, TONE_WEIGHT, TONE_VOICE = 0.16, 1.5, 0.55  # the melody counts in a voice more alike than the last
 SAME_SOUND_COSINE = 0.4
 ENROLLED_VOICE, VOICE_PER_OCTAVE = 0.62, 0.5
