@@ -77,7 +77,7 @@ BELOW_TAKES_SCORE = 0.25  # and every bar this far, whatever was called wrong: a
 ABOVE_WRONG_SCORE = 0.15  # and otherwise this far above what was
 ABOVE_BACKGROUND_SCORE = 0.03  # which is less, since the background may hold the command
 
-# Likeness. The weights and scores were chosen together, for the fewest misses within the corpus's limits on wrong events.
+# Likeness. The weights and scores were chosen together, for the fewest misses within the limits on wrong events.
 # docs/accuracy.md says on which scenes.
 LEAST_SCORE = 0.68  # the bar for takes from one person, whose own other words come closer than strangers' do
 CROWD_SCORE = 0.13  # by which it is lower for takes from a crowd
