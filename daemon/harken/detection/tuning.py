@@ -19,9 +19,9 @@ LONGER_FRAMES = 8  # by which a match must exceed one inside it to be the longer
 DOUBT_FRAMES = 50  # for which a near miss waits, in case the sound grows into a detection
 
 # Pauses
-PAUSE_BEFORE_FRAMES = 15
+PAUSE_BEFORE_FRAMES = 14
 PAUSE_AFTER_FRAMES = 13
-EDGE_FRAMES = 4  # beyond each end of a match, which may still be the word itself
+EDGE_FRAMES = 3  # beyond each end of a match, which may still be the word itself
 STRAY_FRAMES = 2  # of speech that a pause may hold
-SPEECH_BEFORE_LOGIT, SPEECH_AFTER_LOGIT = 1.5, 2.5  # without hindsight, clatter and echoes reach more
-BACKGROUND_SPEECH_DB = 18.0  # speech this far below the word is background, whatever voice it seems to be
+SPEECH_BEFORE_LOGIT, SPEECH_AFTER_LOGIT = 2.5, 3.0  # without hindsight, clatter and echoes reach more
+BACKGROUND_SPEECH_DB = 17.0  # speech this far below the word is background, whatever voice it seems to be
