@@ -35,11 +35,12 @@ def calibrate(compiled: CompiledCommands, catalogue: Catalogue, alarms_per_hour:
     threshold, unit = bar(tails, alarms_per_hour)
     # The more commands there are, the likelier it is that a word which is none of them resembles one.
     crowding = min(max(len(compiled.by_label), tuning.FEW_COMMANDS), tuning.MANY_COMMANDS) / tuning.FEW_COMMANDS
+    in_speech_gain, of_briefest, of_word = tuning.LIKENESS_EVIDENCES
     out = []
     for label, way, r in found:
         profile = r.profile.unpack()
-        alone_gain = tuning.ALONE_EVIDENCE + tuning.LIKENESS_EVIDENCE * (1 - profile.brevity)
-        alone, in_speech = (max(r.refused_score, threshold - unit * gain) for gain in (alone_gain, 0))
+        alone_gain = tuning.ALONE_EVIDENCE + of_word + (of_briefest - of_word) * profile.brevity
+        alone, in_speech = (max(r.refused_score, threshold - unit * gain) for gain in (alone_gain, in_speech_gain))
         bars = alone, in_speech, r.least_score + tuning.CROWDING_SCORE * math.log(crowding)
         verifier = r.weights.unpack(), r.bias, profile, *bars, unit
         extent = r.linger_frames, compiled.by_label[label].is_short

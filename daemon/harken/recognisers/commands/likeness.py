@@ -54,12 +54,10 @@ class Likeness(NamedTuple):
         """What to add to the verifier's score, before it is held to the command's bar."""
         one_voice, long = profile.one_voice, profile.long
         other_tones = max(self.tone_octaves - tuning.SAME_TONES_OCTAVES, 0) * (self.voice > tuning.TONE_VOICE)
-        intrusion = max(self.intrusion, tuning.FREE_INTRUSION)
         of_words = (
             tuning.SHORTFALL_WEIGHT * self.shortfall
             + tuning.TRANSITIONS_WEIGHT * (self.transitions - tuning.USUAL_TRANSITIONS)
             - tuning.DIP_WEIGHT * self.dip
-            - tuning.INTRUSION_WEIGHT * (one_voice * long) ** 2 * (intrusion - tuning.USUAL_INTRUSION)
             - tuning.TELLING_DIP_WEIGHT * self.telling_dip
             + tuning.CLARITY_WEIGHT * min(self.clarity - profile.clarity, tuning.MOST_CLARITY)
             - max(self.silent_share - tuning.FREE_SILENT_SHARE, 0)
@@ -70,7 +68,13 @@ class Likeness(NamedTuple):
             + tuning.MOVEMENT_WEIGHT * (1 - long) * (self.movement - tuning.USUAL_MOVEMENT)
             - tuning.TONE_WEIGHT * other_tones
         )
-        return of_words + one_voice * of_voice
+        # One person's takes show just how a phrase goes, and a small word in it can turn it into its opposite.
+        of_phrase = (
+            tuning.PHRASE_SCORE
+            + tuning.PHRASE_SHORTFALL_WEIGHT * self.shortfall
+            + tuning.INTRUSION_SCORE * _ramp(self.intrusion, *tuning.INTRUSIONS)
+        )
+        return of_words + one_voice * of_voice - (one_voice * long) ** 2 * of_phrase
 
     @property
     def _guest(self) -> float:
@@ -141,7 +145,8 @@ def _intrusion(profile: Profile, frames: Floats, cues: Floats, path: Ints) -> fl
     places = np.searchsorted(path, np.arange(len(frames)))
     around = np.clip(places + np.arange(-1, 2)[:, None], 0, len(path) - 1)
     fit = (np.einsum("td,ktd->kt", frames, profile.outline[around]) - profile.usual[around]).max(axis=0)
-    return float(dips(fit, profile.spoken[places], cues, tuning.INTRUSION_FRAMES))
+    is_speech = cues[:, Cue.SPEECH] > tuning.SILENT_LOGIT  # a hesitation is no intruder
+    return float(dips(fit, profile.spoken[places] * is_speech, cues, tuning.INTRUSION_FRAMES))
 
 
 def likeness(profile: Profile, frames: Floats, cues: Floats, path: Ints) -> Likeness:

@@ -79,32 +79,33 @@ ABOVE_BACKGROUND_SCORE = 0.03  # which is less, since the background may hold th
 
 # Likeness. The weights and scores were chosen together, for the fewest misses within the limits on wrong events.
 # docs/accuracy.md says on which scenes.
-LEAST_SCORE = 0.68  # the bar for takes from one person, whose own other words come closer than strangers' do
-CROWD_SCORE = 0.13  # by which it is lower for takes from a crowd
+LEAST_SCORE = 0.735  # the bar for takes from one person, whose own other words come closer than strangers' do
+CROWD_SCORE = 0.21  # by which it is lower for takes from a crowd
 CROWD_COSINES = (0.55, 0.7)  # takes that agree less than this are no crowd's, but mostly noise
 USUAL_ALLOWANCE = 0.1  # that the command itself gets; for where only the verifier's score is known
-BRIEF_FRAMES, BRIEF_SCORE = (25, 20), 0.08  # the briefest words need this much more
+BRIEF_FRAMES, BRIEF_SCORE = (25, 20), 0.02  # the briefest words need this much more
 LONG_FRAMES = (20, 45)  # of speech: below the first a command is a word, and above the second a phrase
 RIVAL_CLOSENESSES = (0.3, 0.8)  # on the way from chance matches to the examples, over which a rival shares words
-RIVAL_LEAST_SCORE = 0.68  # up to which such a rival draws the bar
+RIVAL_LEAST_SCORE = 0.65  # up to which such a rival draws the bar
 EVIDENCE_SCORE = 0.05  # above the bar, that makes one unit of evidence
 SHORTFALL_WEIGHT = 0.5
 TRANSITIONS_WEIGHT, USUAL_TRANSITIONS = 0.6, 0.6
-DIP_WEIGHT, TELLING_DIP_WEIGHT = 0.4, 2.0
+DIP_WEIGHT, TELLING_DIP_WEIGHT = 0.4, 2.2
 DIP_FRAMES = 6  # between one speech sound and two
-# In one person's phrase. These keep out the opposites in tests/speech.
-INTRUSION_WEIGHT, FREE_INTRUSION, USUAL_INTRUSION = 3.4, 0.02, 0.03
+# What one person's phrase is charged besides. It is about the least that keeps out every opposite in tests/speech.
+PHRASE_SCORE, PHRASE_SHORTFALL_WEIGHT = 0.05, 1.3
+INTRUSIONS, INTRUSION_SCORE = (0.02, 0.11), 0.225
 INTRUSION_FRAMES = 10  # a short word
-CLARITY_WEIGHT, MOST_CLARITY = 0.2, 0.15  # silence is clearer than any speech, and must not gain by that
+CLARITY_WEIGHT, MOST_CLARITY = 0.15, 0.15  # silence is clearer than any speech, and must not gain by that
 USUAL_CLARITY, MOST_SURENESS = 0.6, 1.2  # the encoder's on speech in a room, and how much more than that can count
 SILENT_LOGIT, FREE_SILENT_SHARE = -2.0, 0.3  # of a match's speech, that may be silent at no cost
-TIMBRE_WEIGHT, LEAST_TIMBRE = 1.2, 0.6  # a short word gains by sounding like the voice that recorded it
-MOVEMENT_WEIGHT, USUAL_MOVEMENT = 0.8, 0.55
-GUEST_OCTAVES = (0.08, 0.25)  # over which a voice becomes a guest's, by pitch and timbre together
+TIMBRE_WEIGHT, LEAST_TIMBRE = 1.3, 0.6  # a short word gains by sounding like the voice that recorded it
+MOVEMENT_WEIGHT, USUAL_MOVEMENT = 0.9, 0.55
+GUEST_OCTAVES = (0.03, 0.25)  # over which a voice becomes a guest's, by pitch and timbre together
 OCTAVES_PER_TIMBRE = 0.4
-GUEST_CLARITIES = (0.52, 0.67)
+GUEST_CLARITIES = (0.52, 0.65)
 LEAST_PITCHED_FRAMES = 1.5
-GUEST_SCORES = (0.24, 0.07)  # that a guest is allowed, for a word and for a phrase
+GUEST_SCORES = (0.24, 0.06)  # that a guest is allowed, for a word and for a phrase
 SAME_TONES_OCTAVES, TONE_WEIGHT, TONE_VOICE = 0.16, 1.5, 0.55  # the melody counts in a voice more alike than the last
 SAME_SOUND_COSINE = 0.4
 ENROLLED_VOICE, VOICE_PER_OCTAVE = 0.62, 0.5
@@ -114,9 +115,11 @@ MOST_VOICES = 12  # takes whose voices are kept
 HOME_SHARE = 0.13  # chance matches in an hour of a talkative home, as a part of those in an hour of the negatives
 ALONE_SHARE = 0.1  # of chance matches, the part that has a pause on both sides
 ALONE_EVIDENCE = 1.2  # that those pauses add
-LIKENESS_EVIDENCE = 0.9  # for a match between pauses, of which most that chance gives then fail the test of likeness
+# Most matches that chance gives then fail the test of likeness. That adds evidence in running speech, between pauses,
+# and between pauses for all but the briefest words.
+LIKENESS_EVIDENCES = 0.4, 1.6, 2.5
 FEW_COMMANDS, MANY_COMMANDS = 6, 24
-CROWDING_SCORE = 0.05  # between those numbers, the least score grows by this much for each factor e
+CROWDING_SCORE = 0.02  # between those numbers, the least score grows by this much for each factor e
 
 # Advice
 CONFUSABLE_SCORE = 0.7
