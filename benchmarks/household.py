@@ -63,7 +63,7 @@ def trials(scene: Path, model: store.Model, folder: Path) -> Iterator[tuple[str,
     if scene.name.startswith("lookalikes"):
         for stream in scene.glob("*.opus"):
             yield f"another {stream.stem}", heard(model, stream)
-            with mock.patch.multiple(tuning, DIP_WEIGHT=0, TELLING_DIP_WEIGHT=0, INTRUSION_SCORE=0):
+            with mock.patch.multiple(tuning, DIP_WEIGHT=0, TELLING_DIP_WEIGHT=0, INTRUSION_WEIGHTS=(0, 0)):
                 yield f"another {stream.stem}, without the dip", heard(model, stream)
         return
     owners, guests = [scene / f"{name}.opus" for name in OWNERS], scene / "guest.opus"

@@ -94,9 +94,8 @@ class Lessons:
         for _ in range(rng.integers(1, 3)):  # a second pass starts from trackers that have settled
             for first, stop in itertools.pairwise([0, *self._long_waits(source), _WINDOWS]):
                 if first:
-                    contrast(
-                        np.tile(bands[windows[first]], (waited := rng.integers(50, 400), 1)), trackers, idle[:waited]
-                    )
+                    waited = int(rng.integers(50, 400))
+                    contrast(np.tile(bands[windows[first]], (waited, 1)), trackers, idle[:waited])
                 contrast(bands[windows[first:stop]], trackers, contrasts[first:stop])
         shapes = (Mfcc().push(mix.clean) @ _TO_BANDS)[windows]
         shapes = np.maximum(shapes, shapes.max(axis=1, keepdims=True) - 45).reshape(MIX_FRAMES, 2, BANDS).mean(axis=1)

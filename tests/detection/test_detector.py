@@ -56,12 +56,13 @@ def test_a_rhyme_gives_nothing(vocabulary, word):
 
 
 def test_a_phrase_fires_inside_a_sentence_and_a_short_word_only_if_told_to(model):
-    audio = scene(said("sentences", 1), said("sentences", 2))  # with "stop", and with "turn on the light"
-    assert heard(harken.load(model), audio, sensitivity=0.9) == ["turn on the light"]
+    before, phrase, after = map(bare, (said("sentences", 4), said("turn on the light"), said("sentences", 5)))
+    audio = scene(said("sentences", 1), np.concatenate([before, phrase, after]))  # the first holds "stop"
+    assert heard(harken.load(model), audio) == ["turn on the light"]
     with editing(model) as contents:
         contents.catalogue.entry("stop").placement = "anywhere"
         contents.catalogue.entry("turn on the light").placement = "alone"
-    assert heard(harken.load(model), audio, sensitivity=0.9) == ["stop"]
+    assert heard(harken.load(model), audio) == ["stop"]
 
 
 def test_a_short_word_is_heard_over_a_quieter_television(vocabulary):

@@ -128,7 +128,7 @@ def _emphasis(length: int) -> Floats:
 
     DTW can stretch any word over a steady sound, and a voice or a room shifts all its frames alike.
     """
-    frames = np.eye(length)
+    frames = np.eye(length, dtype=np.float32)
     steps = changes(frames)
     values, axes = np.linalg.eigh(tuning.STEADY_WEIGHT * frames + tuning.CHANGES_WEIGHT * steps.T @ steps)
     return np.asarray(axes * np.sqrt(values) @ axes.T, np.float32)

@@ -40,6 +40,7 @@ class Likeness(NamedTuple):
     shortfall: float  # of the mean cosine, from the usual
     dip: float  # of the farthest part below the typical one, beyond what the examples have
     intrusion: float  # the same among all the frames that were heard, of which DTW skips those that fit worst
+    own_intrusion: float  # with the voice too, whose detail tells "on" from "off" if it is the takes' own
     telling_dip: float  # of the farthest part among those that tell the command from its rivals
     clarity: float
     silent_share: float  # of the template's speech, that meets silence, beyond what the examples have
@@ -68,13 +69,16 @@ class Likeness(NamedTuple):
             + tuning.MOVEMENT_WEIGHT * (1 - long) * (self.movement - tuning.USUAL_MOVEMENT)
             - tuning.TONE_WEIGHT * other_tones
         )
-        # One person's takes show just how a phrase goes, and a small word in it can turn it into its opposite.
-        of_phrase = (
-            tuning.PHRASE_SCORE
-            + tuning.PHRASE_SHORTFALL_WEIGHT * self.shortfall
-            + tuning.INTRUSION_SCORE * _ramp(self.intrusion, *tuning.INTRUSIONS)
-        )
-        return of_words + one_voice * of_voice - (one_voice * long) ** 2 * of_phrase
+        return of_words + one_voice * of_voice - one_voice * long**2 * self._charge_as_phrase
+
+    @property
+    def _charge_as_phrase(self) -> float:
+        """One person's takes show just how a phrase goes, and one small word can turn it into its opposite."""
+        intrusions = self.own_intrusion, self.intrusion
+        own, guests = np.multiply(tuning.INTRUSION_WEIGHTS, np.subtract(intrusions, tuning.USUAL_INTRUSIONS)).tolist()
+        noise = tuning.PHRASE_CLARITY - max(self.clarity, tuning.USUAL_CLARITY)  # which excuses a shortfall
+        unexcused = tuning.PHRASE_SHORTFALL_WEIGHT * self.shortfall - tuning.PHRASE_NOISE_WEIGHT * noise
+        return _between(own, guests, self._guest) + unexcused
 
     @property
     def _guest(self) -> float:
@@ -140,19 +144,25 @@ def _octaves_apart(heard: Floats, profile: Profile) -> float:
     return float(abs(means[1:][known[1:]] - means[0]).min()) if known[0] and known[1:].any() else 0
 
 
-def _intrusion(profile: Profile, frames: Floats, cues: Floats, path: Ints) -> float:
-    """Each frame is held to the best of the three template frames around its place."""
-    places = np.searchsorted(path, np.arange(len(frames)))
-    around = np.clip(places + np.arange(-1, 2)[:, None], 0, len(path) - 1)
-    fit = (np.einsum("td,ktd->kt", frames, profile.outline[around]) - profile.usual[around]).max(axis=0)
+def _intrusions(profile: Profile, frames: Floats, cues: Floats, path: Ints) -> Floats:
+    """In what is said, and in that and the voice together. Each frame is held to the best of the three template
+    frames around its place."""
+    places, said = np.searchsorted(path, np.arange(len(frames))), profile.outline.shape[1]
+    around, spoken = np.clip(places + np.arange(-1, 2)[:, None], 0, len(path) - 1), profile.spoken[places]
+    fit = np.einsum("td,ktd->kt", frames[:, :said], profile.outline[around]) - profile.usual[around]
+    mean_voice = profile.voices.mean(axis=0)
+    apart = frames[:, said:] - mean_voice[around]
+    apart -= spoken @ apart[1] / (spoken.sum() + 1e-6)  # what is the same throughout is the microphone's
+    strangeness = (apart**2).sum(axis=2) - profile.voices.var(axis=0).sum(axis=1)[around]
+    fits = np.stack([fit, fit - tuning.STRANGENESS_WEIGHT * strangeness]).max(axis=1)
     is_speech = cues[:, Cue.SPEECH] > tuning.SILENT_LOGIT  # a hesitation is no intruder
-    return float(dips(fit, profile.spoken[places] * is_speech, cues, tuning.INTRUSION_FRAMES))
+    return dips(fits, spoken * is_speech, cues, tuning.INTRUSION_FRAMES)
 
 
 def likeness(profile: Profile, frames: Floats, cues: Floats, path: Ints) -> Likeness:
     """The arrays hold all of a match, and `path` the place among them of each frame of the template."""
     said = profile.outline.shape[1]
-    intrusion = _intrusion(profile, frames[:, :said], cues, path)
+    intrusion, own_intrusion = _intrusions(profile, frames, cues, path).tolist()
     frames, cues = frames[path], cues[path]
     cosines = np.einsum("jd,jd->j", frames[:, :said], profile.outline)
     fit = cosines - profile.usual
@@ -174,6 +184,7 @@ def likeness(profile: Profile, frames: Floats, cues: Floats, path: Ints) -> Like
         shortfall=-float(fit.mean()),
         dip=float(dips(fit, profile.spoken, cues)) - profile.dip,
         intrusion=intrusion - profile.dip,
+        own_intrusion=own_intrusion,
         telling_dip=float(dips(fit, profile.spoken * profile.telling, cues)) if profile.telling.any() else 0,
         clarity=float(cues[:, Cue.CLARITY].mean()),
         silent_share=silent_share(profile.spoken, cues) - profile.silent_share,
