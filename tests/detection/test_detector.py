@@ -56,7 +56,7 @@ def test_a_rhyme_gives_nothing(vocabulary, word):
 
 
 def test_a_phrase_fires_inside_a_sentence_and_a_short_word_only_if_told_to(model):
-    before, phrase, after = map(bare, (said("sentences", 4), said("turn on the light"), said("sentences", 5)))
+    before, phrase, after = map(bare, (said("sentences", 3), said("turn on the light"), said("sentences", 4)))
     audio = scene(said("sentences", 1), np.concatenate([before, phrase, after]))  # the first holds "stop"
     assert heard(harken.load(model), audio) == ["turn on the light"]
     with editing(model) as contents:

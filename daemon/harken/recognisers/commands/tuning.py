@@ -79,7 +79,7 @@ ABOVE_BACKGROUND_SCORE = 0.03  # which is less, since the background may hold th
 
 # Likeness. The weights and scores were chosen together, for the fewest misses within the limits on wrong events.
 # docs/accuracy.md says on which scenes.
-LEAST_SCORE = 0.735  # the bar for takes from one person, whose own other words come closer than strangers' do
+LEAST_SCORE = 0.745  # the bar for takes from one person, whose own other words come closer than strangers' do
 CROWD_SCORE = 0.21  # by which it is lower for takes from a crowd
 CROWD_COSINES = (0.55, 0.7)  # takes that agree less than this are no crowd's, but mostly noise
 USUAL_ALLOWANCE = 0.17  # that the command itself gets; for where only the verifier's score is known
@@ -120,7 +120,7 @@ ALONE_EVIDENCE = 1.2  # that those pauses add
 # and between pauses for all but the briefest words.
 LIKENESS_EVIDENCES = 0.4, 1.6, 2.5
 FEW_COMMANDS, MANY_COMMANDS = 6, 24
-CROWDING_SCORE = 0.02  # between those numbers, the least score grows by this much for each factor e
+CROWDING_SCORE = 0.03  # between those numbers, the least score grows by this much for each factor e
 
 # Advice
 CONFUSABLE_SCORE = 0.7
