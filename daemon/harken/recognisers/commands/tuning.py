@@ -92,7 +92,7 @@ SHORTFALL_WEIGHT = 0.5
 TRANSITIONS_WEIGHT, USUAL_TRANSITIONS = 0.6, 0.6
 DIP_WEIGHT, TELLING_DIP_WEIGHT = 0.4, 2.2
 DIP_FRAMES = 6  # between one speech sound and two
-# One person's phrase. These keep out the opposites in tests/speech, for the fewest misses of real words joined in threes.
+# One person's phrase. They keep out the opposites in tests/speech, and miss the fewest real words joined in threes.
 PHRASE_SHORTFALL_WEIGHT, PHRASE_NOISE_WEIGHT, PHRASE_CLARITY = 1.3, 1.55, 0.75
 INTRUSION_WEIGHTS, USUAL_INTRUSIONS = (0.57, 2.8), (0.045, 0.067)  # in that person's voice, and in a guest's
 STRANGENESS_WEIGHT = 2.1  # of the squared distance between voices, beside the cosine of what is said
