@@ -170,8 +170,10 @@ class Detector:
                 stretch.first + cut // STEP_FRAMES, stretch.samples[cut * FRAME_SAMPLES :], levels[cut:], stretch.closes
             )
             return self._hear_speech(before) + self._hear_speech(after)
-        frames = self._timeline.push(first, stretch.samples, levels)
-        decisions = self._arbiter.judge_speech(self._candidates(self._to_speech, frames), frames)
+        decisions: list[Decision] = []
+        if self._to_speech:  # a model of sounds alone needs no encoder
+            frames = self._timeline.push(first, stretch.samples, levels)
+            decisions = self._arbiter.judge_speech(self._candidates(self._to_speech, frames), frames)
         if stretch.closes:
             decisions += self._arbiter.end_utterance([c for one in self._to_speech for c in one.end_utterance()])
             self._timeline.end_utterance()

@@ -59,10 +59,12 @@ class Frontend:
         self._reduce = encoder.Encoder(_weights()) if features == "encoder" else PlainMfcc()
         self.dimensions = self._reduce.dimensions
         self.lateness = self._reduce.lateness
+        self.cepstra = np.zeros((0, BANDS), np.float32)  # of the last push
 
     def push(self, steps: Floats) -> tuple[Floats, Floats]:
         """(frames, dimensions) and (frames, len(Cue)), each as late as `lateness` says."""
-        return self._reduce.push(*self._mfcc.push_with_ripple(steps))
+        self.cepstra, ripples = self._mfcc.push_with_ripple(steps)
+        return self._reduce.push(self.cepstra, ripples)
 
 
 def dimensions(features: Features) -> int:

@@ -155,6 +155,10 @@ class Mfcc:
         """The same, and (frames, RIPPLE_BINS)."""
         return self._push(steps, len(steps) // FRAME_SAMPLES)
 
+    def skip(self, steps: Floats) -> None:
+        """Move past steps whose rows are not wanted."""
+        self._recent[-_OVERLAP:] = steps[-_OVERLAP:]
+
     def _push(self, steps: Floats, ripple_rows: int) -> tuple[Floats, Floats]:
         if len(steps) % STEP_SAMPLES:
             raise ValueError(f"expected a multiple of {STEP_SAMPLES} samples, got {len(steps)}")

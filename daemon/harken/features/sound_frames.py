@@ -96,15 +96,22 @@ def _correlate(low: Floats, out: Floats) -> None:
     """out[lag] = how alike the last SPAN samples are to those `lag` earlier, from -1 to 1."""
     back = np.empty(LAGS, np.float32)  # entry n is lag LAGS - n
     for n in range(0, LAGS, 4 * LANES):
-        a = b = c = d = splat(0.0)
-        for k in range(SPAN):
-            x = splat(low[LAGS + k])
-            a, b = fma(x, load(low, (n + k,)), a), fma(x, load(low, (n + k + LANES,)), b)
-            c, d = fma(x, load(low, (n + k + 2 * LANES,)), c), fma(x, load(low, (n + k + 3 * LANES,)), d)
-        store(back, (n,), a)
-        store(back, (n + LANES,), b)
-        store(back, (n + 2 * LANES,), c)
-        store(back, (n + 3 * LANES,), d)
+        a = b = c = d = e = f = g = h = splat(0.0)  # two sets of sums, so that none waits for the last product
+        for phase in range(LANES // 2):
+            # From one sample to the one LANES later, three of the four loads stay the same.
+            at, other = n + phase, n + phase + LANES // 2
+            p, q, r = load(low, (at,)), load(low, (at + LANES,)), load(low, (at + 2 * LANES,))
+            u, v, w = load(low, (other,)), load(low, (other + LANES,)), load(low, (other + 2 * LANES,))
+            for k in range(0, SPAN, LANES):
+                x, s = splat(low[LAGS + phase + k]), load(low, (at + k + 3 * LANES,))
+                a, b, c, d = fma(x, p, a), fma(x, q, b), fma(x, r, c), fma(x, s, d)
+                y, z = splat(low[LAGS + phase + LANES // 2 + k]), load(low, (other + k + 3 * LANES,))
+                e, f, g, h = fma(y, u, e), fma(y, v, f), fma(y, w, g), fma(y, z, h)
+                p, q, r, u, v, w = q, r, s, v, w, z
+        store(back, (n,), a + e)
+        store(back, (n + LANES,), b + f)
+        store(back, (n + 2 * LANES,), c + g)
+        store(back, (n + 3 * LANES,), d + h)
     squares = splat(0.0)
     for k in range(LAGS, LAGS + SPAN, LANES):
         squares = fma(load(low, (k,)), load(low, (k,)), squares)
@@ -176,10 +183,14 @@ class SoundFrames:
         )
         self._fresh = True
 
-    def push(self, steps: Floats) -> Floats:
-        """Turn a whole number of steps into (samples / FRAME_SAMPLES, DIMENSIONS)."""
+    def push(self, steps: Floats, cepstra: Floats | None = None) -> Floats:
+        """Turn a whole number of steps into (samples / FRAME_SAMPLES, DIMENSIONS). Give their MFCCs if known."""
+        if cepstra is None:
+            cepstra = self._mfcc.push(steps)
+        else:
+            self._mfcc.skip(steps)
         out = np.empty((len(steps) // FRAME_SAMPLES, DIMENSIONS), np.float32)
-        _spectra(self._mfcc.push(steps), _TO_BANDS, _TO_CEPSTRA, self._state, self._fresh, out)
+        _spectra(cepstra, _TO_BANDS, _TO_CEPSTRA, self._state, self._fresh, out)
         _waveforms(steps, self._low, self._carried, False, out)
         self._fresh &= not len(out)
         return out

@@ -9,8 +9,9 @@ from typing import NamedTuple
 import numpy as np
 
 from harken.arrays import Floats
-from harken.features import Features
+from harken.features import STEP_FRAMES, STEP_SAMPLES, Features
 from harken.features.frontend import Frontend
+from harken.features.mfcc import HOP
 from harken.features.outputs import Cue
 
 MOST_FRAMES_AT_ONCE = 512
@@ -81,10 +82,13 @@ class Timeline:
         self.levels = Track(tape, tape.levels, 0)  # dBFS
         self.utterance_start = self.vectors.stop
         self._is_between_utterances = True
+        self._unbroken_from = 0  # the frame since which the gate has held nothing back
 
     def push(self, first: int, samples: Floats, levels: Floats) -> Frames:
         """Take whole steps of audio, from frame `first` on. Returns the vectors that have become known."""
         (vectors, cues), heard = self._frontend.push(samples), first + len(levels)
+        if first != self._tape.heard:
+            self._unbroken_from = first
         self._tape.append(vectors, cues, levels, heard)
         late = self.vectors.late_frames
         frames = Frames(first - late, heard - late, vectors)
@@ -94,6 +98,11 @@ class Timeline:
 
     def end_utterance(self) -> None:
         self.utterance_start, self._is_between_utterances = self.vectors.stop, True
+
+    def step_cepstra(self, start: int) -> Floats | None:
+        """The MFCCs of the step from frame `start`, if it is the newest. Its windows reach into the step before it."""
+        is_known = self._unbroken_from < start == self._tape.heard - STEP_FRAMES
+        return self._frontend.cepstra[-STEP_SAMPLES // HOP :] if is_known else None
 
     def heard(self, frames: slice) -> tuple[Floats, Floats]:
         """The vectors and the cues. Hindsight has yet to come for the last of them."""

@@ -28,7 +28,7 @@ class Sounds:
         self._families += [Kinds(compiled.machines, kinds, share)] if kinds else []
 
     def listener(self, timeline: Timeline) -> "SoundListener":
-        return SoundListener([family.listener() for family in self._families])
+        return SoundListener([f.listener(timeline) if isinstance(f, Kinds) else f.listener() for f in self._families])
 
     def warm_up(self) -> None:
         for family in self._families:

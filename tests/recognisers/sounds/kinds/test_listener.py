@@ -45,6 +45,16 @@ def test_what_is_far_fainter_than_the_microphone_usually_hears_does_not_fire():
     assert heard(both(), np.concatenate([loud, in_room(rng, 30) * 0.004, STREAM * 0.004])) == []
 
 
+def test_a_faint_sound_needs_less_once_one_has_shown_that_the_microphone_is_quiet():
+    rng = np.random.default_rng(0)
+    clear, other = whistle(rng), knocks(rng)
+
+    def confidence(*before):
+        return detections(both(), in_room(np.random.default_rng(0), 2, *before, 20, other, 2) * 0.004)[-1].confidence
+
+    assert confidence(clear) > confidence(len(clear) / SAMPLE_RATE) + 0.02
+
+
 def test_an_event_comes_soon_and_describes_the_sound():
     (event,) = matches(Detector(both()).push(STREAM[: 40 * STEP_SAMPLES]))
     assert (event.start, event.end) == pytest.approx((2, 2.5), abs=0.15)

@@ -1,8 +1,12 @@
 import numpy as np
 
+from harken.features import STEP_FRAMES
+from harken.features.gate import levels_of
 from harken.features.sound_frames import DIMENSIONS
+from harken.features.timeline import Timeline
+from harken.recognisers.sounds.clips import whole_steps
 from harken.recognisers.sounds.kinds.tuning import AGE_FRAMES
-from harken.recognisers.sounds.kinds.windows import STATISTICS, summarise, windows_of
+from harken.recognisers.sounds.kinds.windows import STATISTICS, SoundWindows, summarise, windows_of
 from naive_sequences import in_room, knocks, window_statistics
 
 
@@ -43,3 +47,17 @@ def test_a_windows_frames_and_weights_are_those_of_its_statistics():
         np.testing.assert_allclose(
             window.weights @ window.frames / window.weights.sum(), window.statistics[:DIMENSIONS], atol=1e-3
         )
+
+
+def test_windows_are_the_same_with_the_cepstra_that_the_timeline_has_of_some_steps():
+    rng, timeline, stream = np.random.default_rng(0), Timeline("mfcc", 100), SoundWindows()
+    samples, shared, known = in_room(rng, 1, knocks(rng), 1, knocks(rng), 2), [], 0
+    for number, step in enumerate(whole_steps(samples)):
+        if number % 7 < 4:
+            timeline.push(number * STEP_FRAMES, step, levels_of(step))
+        cepstra = timeline.step_cepstra(number * STEP_FRAMES)
+        known += cepstra is not None
+        shared += filter(None, [stream.step(step, cepstra)])
+    assert known > 20
+    assert len(shared) > 3
+    np.testing.assert_array_equal([w.frames for w in shared], [w.frames for w in windows_of([samples])])

@@ -7,7 +7,7 @@ import numpy as np
 
 from harken.arrays import Floats
 from harken.classifiers.margins import margins
-from harken.features.timeline import Frames
+from harken.features.timeline import Frames, Timeline
 from harken.recognisers.contract import Candidate
 from harken.recognisers.sounds.chance import threshold_by_chance
 from harken.recognisers.sounds.checks import checked, damaged
@@ -66,8 +66,8 @@ class Kinds:
         by_shipped = tuning.SHIPPED_RIVAL_SHARE * (margins(learnt, *self._rivals) + 1)
         return list(np.maximum(judged - np.maximum(by_enrolled, by_shipped), tuning.LOWEST_SCORE).tolist())
 
-    def listener(self) -> "KindListener":
-        return KindListener(self)
+    def listener(self, timeline: Timeline) -> "KindListener":
+        return KindListener(self, timeline)
 
     def warm_up(self) -> None:
         margins(np.zeros(WIDTH, np.float32), *self._first)
@@ -76,16 +76,18 @@ class Kinds:
 class KindListener:
     """Proposes the best kind of each window. Which kinds are going on is judged at the default threshold."""
 
-    def __init__(self, kinds: Kinds) -> None:
-        self._kinds = kinds
+    def __init__(self, kinds: Kinds, timeline: Timeline) -> None:
+        self._kinds, self._timeline = kinds, timeline
         self._windows: SoundWindows | None = None
         self._recent: deque[tuple[int, list[float]]] = deque(maxlen=tuning.SMOOTHED_WINDOWS)  # frames and scores
         self._heard = [-math.inf] * len(kinds.labels)  # the frame up to which each has gone on
         self._latest = -math.inf  # the last of those
+        self._is_quiet = False  # the microphone: whether the last sound that fired was far fainter than its clips
 
     def push(self, frames: Frames, floor: float) -> list[Candidate]:
         self._windows = self._windows or SoundWindows(frames.start)
-        window = self._windows.step(frames.values.ravel(), hold=frames.start < self._latest + tuning.HOLD_FRAMES)
+        hold = frames.start < self._latest + tuning.HOLD_FRAMES
+        window = self._windows.step(frames.values.ravel(), self._timeline.step_cepstra(frames.start), hold=hold)
         if window is None or max(scores := self._smoothed_scores(window, frames.stop)) < tuning.LEAST_SCORE:
             return []
         excess = [score - threshold for score, threshold in zip(scores, self._kinds.thresholds, strict=True)]
@@ -98,6 +100,8 @@ class KindListener:
             goes_on = self._heard[kind] > since and score > tuning.GOES_ON_SCORE
             if goes_on or evidence >= 0:
                 self._heard[kind] = self._latest = window.stop
+            if evidence >= 0 and not goes_on:
+                self._is_quiet = window.level < self._kinds.faint_levels[kind]
             if goes_on or evidence >= floor:
                 figures = window.start, window.stop, frames.stop, evidence, max(0.0, (1 - score) / 2), window.level
                 candidates.append(Candidate(self._kinds.labels[kind], "sound", *figures, linger_frames=_LINGER_FRAMES))
@@ -112,5 +116,6 @@ class KindListener:
         recent = [scores for then, scores in self._recent if now - then <= tuning.SMOOTHED_FRAMES]
         if len(recent) < 2:
             return [-math.inf]
-        doubts = [doubt + tuning.FAINT_SCORE * (window.level < faint) for faint in self._kinds.faint_levels]
+        if_faint = tuning.QUIET_FAINT_SCORE if self._is_quiet else tuning.FAINT_SCORE
+        doubts = [doubt + if_faint * (window.level < faint) for faint in self._kinds.faint_levels]
         return [sum(scores) / len(recent) - doubts[kind] for kind, scores in enumerate(zip(*recent, strict=True))]

@@ -1,7 +1,7 @@
 """The tuned values of kinds. A frame is 20 ms, and a step 80. An SVM scores its own sound near 1, and all that it was
 trained against at -1 or less. They were chosen on the odd scenes and the odd background files of the corpus, and on
 game effects, with the enrolled classes kept from the network and the shipped windows. BUSY_SCORE and CHANCE_DISCOUNT
-were set with all the music in view."""
+were set with all the music in view, and FAINT_SCORE with all the household noise."""
 
 # Windows
 WINDOW_FRAMES = 80
@@ -26,7 +26,8 @@ SMOOTHED_WINDOWS, SMOOTHED_FRAMES = 3, 32  # a score is the mean of the last few
 LOWEST_SCORE = -1.2  # that counts in the mean
 BUSY_SCORE, BUSY_DB = 0.5, (5, 20)  # is taken from a window that rises so little above the room; nothing, if so much
 GOING_ON_BUSY_SCORE = 0.15  # in its place while a sound goes on, since a long one is itself the room
-FAINT_SCORE, UNUSUALLY_FAINT_DB = 0.4, 35  # is taken from one that is so far below the kind's clips
+FAINT_SCORE, UNUSUALLY_FAINT_DB = 0.7, 35  # is taken from one that is so far below the kind's clips
+QUIET_FAINT_SCORE = 0.4  # in its place once such a one has fired, which shows that the microphone is quiet
 EVIDENCE_PER_SCORE = 6.0
 LEAST_SCORE = -0.8  # below this nothing is proposed at any sensitivity, since all noise scores about -1
 GOES_ON_SCORE = -0.7  # while a sound goes on, less is enough to continue it

@@ -100,8 +100,8 @@ class SoundWindows:
         self._floors = np.full(2, 1e-8, np.float32)
         self._source: SoundFrames | None = None
         self._before = np.zeros((2, STEP_SAMPLES), np.float32)  # the last two steps, by the parity of their number
-        self._frames = np.zeros((tuning.WINDOW_FRAMES, DIMENSIONS), np.float32)
-        self._levels = np.zeros(tuning.WINDOW_FRAMES, np.float32)
+        self._tape, self._filled = np.zeros((2 * tuning.WINDOW_FRAMES, DIMENSIONS), np.float32), 0  # of frames
+        self._levels = np.zeros(STEP_FRAMES, np.float32)  # of the last step
         self._heard = 0  # frames since the gate opened
         self._remaining = 0  # steps until it closes
         self._recent = -np.inf  # the loudest level, fading
@@ -114,60 +114,52 @@ class SoundWindows:
         """The features ignore gain, so in a still room the least rustle could pass for a bark."""
         return min(self._loudest - tuning.FAINT_DB, tuning.NEVER_FAINT_DBFS)
 
-    def step(self, samples: Floats, *, hold: bool = False) -> Window | None:
-        """Take one step. `hold` keeps the gate open, for a steady sound that would soon pass for the room's noise."""
+    def step(self, samples: Floats, cepstra: Floats | None = None, *, hold: bool = False) -> Window | None:
+        """Take one step, with its MFCCs if they are known.
+
+        `hold` keeps the gate open, for a steady sound that would soon pass for the room's noise.
+        """
         if not self._steps:
             self._before[:] = samples[0]  # so that a DC offset does not start with a click
-        levels = np.empty(STEP_FRAMES, np.float32)
-        rose = rises(samples, self._floors, levels)[0] > RISE_TO_OPEN
+        rose = rises(samples, self._floors, self._levels).item() > RISE_TO_OPEN
         self._remaining = tuning.HANGOVER_STEPS if rose or hold else max(self._remaining - 1, 0)
         older = self._steps % 2
         self._steps += 1
-        self._step_levels.append(level := max(levels.tolist()))
+        self._step_levels.append(level := max(self._levels.tolist()))
         self._recent = max(self._recent - tuning.MASK_DECAY_DB_PER_STEP, level)
         self._loudest = min(self._loudest + tuning.LOUDEST_RISE_DB, max(self._loudest - tuning.LOUDEST_FADE_DB, level))
         if not self._remaining:
             self._source = None
         elif self._source is None:
             self._source, self._heard = SoundFrames(self._before[older]), 0
-            self._append(self._source.push(self._before[1 - older]), np.full(STEP_FRAMES, -np.inf, np.float32))
+            self._append(self._source.push(self._before[1 - older]))
         self._before[older] = samples
         if self._source is None:
             return None
-        self._append(self._source.push(samples), levels)
+        self._append(self._source.push(samples, cepstra))
         return None if self._steps % tuning.WINDOW_EVERY_STEPS else self._window()
 
-    def _append(self, frames: Floats, levels: Floats) -> None:
-        _shift(self._frames.reshape(-1), frames.reshape(-1))
-        _shift(self._levels, levels)
-        self._heard += STEP_FRAMES
+    def _append(self, frames: Floats) -> None:
+        if self._filled == len(self._tape):
+            self._tape[: tuning.WINDOW_FRAMES] = self._tape[-tuning.WINDOW_FRAMES :]
+            self._filled = tuning.WINDOW_FRAMES
+        self._tape[self._filled : self._filled + STEP_FRAMES] = frames
+        self._filled, self._heard = self._filled + STEP_FRAMES, self._heard + STEP_FRAMES
 
     def _window(self) -> Window | None:
         count, statistics = min(self._heard, tuning.WINDOW_FRAMES), np.empty(STATISTICS, np.float32)
-        frames, weights = self._frames[-count:], np.zeros(tuning.WINDOW_FRAMES, np.float32)
+        frames, weights = self._tape[self._filled - count : self._filled], np.zeros(tuning.WINDOW_FRAMES, np.float32)
         first, stop = summarise(frames, statistics, weights[-count:])
         if not stop:
             return None
-        level = max(self._levels[-count:].tolist())
+        levels = list(self._step_levels)
+        level = max(levels[-min(count, self._heard - STEP_FRAMES) // STEP_FRAMES :])  # since the gate opened
         if level < self._recent - tuning.MASK_DB:
             return None
         origin = self._first_frame + self._steps * STEP_FRAMES - count
         span = max(origin + first, self._first_frame), origin + stop
-        return Window(statistics, _against_peak(frames), weights, *span, level, self._usual_level(count - first))
-
-    def _usual_level(self, frames_ago: int) -> float:
-        skipped = frames_ago // STEP_FRAMES + 3
-        levels = sorted(list(self._step_levels)[:-skipped]) or [-np.inf]
-        return levels[len(levels) * 6 // 10]
-
-
-@kernel
-def _shift(queue: Floats, new: Floats) -> None:
-    kept, later = len(queue) - len(new), queue[len(new) :]
-    for n in range(kept):
-        queue[n] = later[n]
-    for n in range(len(new)):
-        queue[kept + n] = new[n]
+        before = sorted(levels[: -((count - first) // STEP_FRAMES + 3)]) or [-np.inf]
+        return Window(statistics, _against_peak(frames), weights, *span, level, before[len(before) * 6 // 10])
 
 
 def windows_of(pieces: Iterable[Floats], *, hold: bool = False) -> Iterator[Window]:
