@@ -28,6 +28,7 @@ from harken.recognisers.commands.matches import ANY_DISTANCE
 
 OWNERS = ("quiet", "noisy", "far", "music")  # conditions in which whoever enrolled speaks
 CHILD_CENTS = 500
+DIP_WEIGHTS = "DIP_WEIGHT", "TELLING_DIP_WEIGHT", "INTRUSION_WEIGHT", "OWN_INTRUSION_WEIGHT"
 
 
 def heard(model: store.Model, *streams: Path) -> Score:
@@ -63,7 +64,7 @@ def trials(scene: Path, model: store.Model, folder: Path) -> Iterator[tuple[str,
     if scene.name.startswith("lookalikes"):
         for stream in scene.glob("*.opus"):
             yield f"another {stream.stem}", heard(model, stream)
-            with mock.patch.multiple(tuning, DIP_WEIGHT=0, TELLING_DIP_WEIGHT=0, INTRUSION_WEIGHTS=(0, 0)):
+            with mock.patch.dict(vars(tuning), dict.fromkeys(DIP_WEIGHTS, 0)):
                 yield f"another {stream.stem}, without the dip", heard(model, stream)
         return
     owners, guests = [scene / f"{name}.opus" for name in OWNERS], scene / "guest.opus"

@@ -8,7 +8,7 @@ from harken.detection.evidence import Tail, bar
 from harken.model.catalogue import Catalogue
 from harken.recognisers.commands import tuning
 from harken.recognisers.commands.compiled import CompiledCommands
-from harken.recognisers.commands.likeness import Profile
+from harken.recognisers.commands.profile import Profile
 
 
 class Calibrated(NamedTuple):

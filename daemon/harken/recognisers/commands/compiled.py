@@ -10,7 +10,7 @@ from harken.model.catalogue import Catalogue, Kind
 from harken.model.compiled import Array, Number, renamed
 from harken.progress import Report
 from harken.recognisers.commands import tuning
-from harken.recognisers.commands.likeness import Profile
+from harken.recognisers.commands.profile import Profile
 from harken.recognisers.contract import LONGEST_TEMPLATE_FRAMES, Recogniser, Recordings
 
 _AMPLE_TAKES = 3

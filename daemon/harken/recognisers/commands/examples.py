@@ -16,7 +16,8 @@ from harken.features.outputs import Cue
 from harken.model.catalogue import Take
 from harken.recognisers.commands import templates, tuning
 from harken.recognisers.commands.copies import copies
-from harken.recognisers.commands.likeness import Profile, dips, pitches, silent_share
+from harken.recognisers.commands.measures import dip
+from harken.recognisers.commands.profile import Profile, pitches, silent_share
 from harken.recognisers.commands.trimming import Spoken, trim, untrimmed
 from harken.recognisers.contract import Recordings
 
@@ -159,13 +160,15 @@ def _profile(members: Floats, cues: Floats, said: Floats) -> Profile:
     usual, mean_cues = cosines.mean(axis=(0, 1)), cues.mean(axis=(0, 1))
     spoken = 1 / (1 + np.exp(-mean_cues[:, Cue.SPEECH_IN_HINDSIGHT].clip(-20)))
     spoken /= spoken.max()  # a whistle can be a command too
+    fits, clarities = (np.concatenate(by_copy) for by_copy in (cosines - usual, cues[..., Cue.CLARITY]))
+    dips = [dip(fit, spoken, clarity, tuning.DIP_FRAMES) for fit, clarity in zip(fits, clarities, strict=True)]
     shown = slice(None, None, -(-len(members) // tuning.MOST_VOICES))
     return Profile(
         outline=np.ascontiguousarray(outlines[0, :, :width]),
         usual=usual,
         spoken=spoken,
         clarity=float(mean_cues[:, Cue.CLARITY].mean()),
-        dip=float(dips(cosines - usual, spoken, cues).mean()),
+        dip=float(np.mean(dips)),
         silent_share=silent_share(spoken, cues),
         long=float(np.interp(np.log(spoken.sum()), np.log(tuning.LONG_FRAMES), (0, 1))),
         one_voice=float(np.interp(_agreement(members[:, 0, :, width:]), tuning.VOICE_AGREEMENTS, (0, 1))),

@@ -12,7 +12,6 @@ from harken.recognisers.commands import tuning
 from harken.recognisers.commands.background import Found
 from harken.recognisers.commands.compiled import BackgroundStretch, Reference, StoredProfile
 from harken.recognisers.commands.examples import Examples
-from harken.recognisers.commands.likeness import changes
 from harken.recognisers.commands.matches import products
 from harken.recognisers.commands.mining import Negatives
 
@@ -129,7 +128,7 @@ def _emphasis(length: int) -> Floats:
     DTW can stretch any word over a steady sound, and a voice or a room shifts all its frames alike.
     """
     frames = np.eye(length, dtype=np.float32)
-    steps = changes(frames)
+    steps = frames[tuning.CHANGE_FRAMES :] - frames[: -tuning.CHANGE_FRAMES]
     values, axes = np.linalg.eigh(tuning.STEADY_WEIGHT * frames + tuning.CHANGES_WEIGHT * steps.T @ steps)
     return np.asarray(axes * np.sqrt(values) @ axes.T, np.float32)
 

@@ -13,27 +13,8 @@ import numpy as np
 from harken.arrays import Floats, Ints
 from harken.features.outputs import Cue
 from harken.recognisers.commands import tuning
-
-
-class Profile(NamedTuple):
-    """How a command's examples fit its template. The arrays have a row for each frame of that."""
-
-    outline: Floats  # what is said, scaled so that its product with a frame is a cosine
-    usual: Floats  # that cosine, from examples whose take was left out of the outline
-    spoken: Floats  # from 0 in a pause to 1
-    clarity: float
-    dip: float  # of the examples, on average
-    silent_share: float
-    long: float  # from 0 for a word to 1 for a phrase
-    one_voice: float  # from 0 if the takes are a crowd's, to 1
-    voices: Floats  # (takes, frames, dimensions of the voice)
-    pitches: Floats  # (takes, frames), in octaves; NaN where there is none
-    telling: Floats  # up to 1 where it differs most from rivals that share its other words; 0 if none does
-
-    @property
-    def brevity(self) -> float:
-        """From 0 to 1 for a word of one syllable, which has no parts to compare."""
-        return _ramp(float(self.spoken.sum()), *tuning.BRIEF_FRAMES)
+from harken.recognisers.commands.measures import cosine, dip, fits_of_heard, octaves_apart
+from harken.recognisers.commands.profile import Profile, pitches, silent_share
 
 
 class Likeness(NamedTuple):
@@ -74,8 +55,8 @@ class Likeness(NamedTuple):
     @property
     def _charge_as_phrase(self) -> float:
         """One person's takes show just how a phrase goes, and one small word can turn it into its opposite."""
-        intrusions = self.own_intrusion, self.intrusion
-        own, guests = np.multiply(tuning.INTRUSION_WEIGHTS, np.subtract(intrusions, tuning.USUAL_INTRUSIONS)).tolist()
+        own = tuning.OWN_INTRUSION_WEIGHT * (self.own_intrusion - tuning.USUAL_OWN_INTRUSION)
+        guests = tuning.INTRUSION_WEIGHT * (self.intrusion - tuning.USUAL_INTRUSION)
         noise = tuning.PHRASE_CLARITY - max(self.clarity, tuning.USUAL_CLARITY)  # which excuses a shortfall
         unexcused = tuning.PHRASE_SHORTFALL_WEIGHT * self.shortfall - tuning.PHRASE_NOISE_WEIGHT * noise
         return _between(own, guests, self._guest) + unexcused
@@ -99,99 +80,34 @@ def _between(first: float, second: float, share: float) -> float:
     return first + (second - first) * share
 
 
-def silent_share(spoken: Floats, cues: Floats) -> float:
-    return float(np.mean((cues[..., Cue.SPEECH] < tuning.SILENT_LOGIT) @ spoken) / spoken.sum())
-
-
-def pitches(cues: Floats) -> Floats:
-    return np.where(cues[..., Cue.PERIODIC] > 0, cues[..., Cue.PITCH], np.float32(np.nan))
-
-
-def dips(fit: Floats, weights: Floats, cues: Floats, part_frames: int = tuning.DIP_FRAMES) -> Floats:
-    """For each row of `fit`, how far its worst part lies below its median. Where the encoder is unsure, as under a
-    clatter, a misfit counts for less."""
-    sure = np.clip(cues[..., Cue.CLARITY] / tuning.USUAL_CLARITY, 0, tuning.MOST_SURENESS) ** 2
-    below = np.maximum(np.median(fit, axis=-1, keepdims=True) - fit, 0) * weights * sure
-    part = min(part_frames, fit.shape[-1])
-    # Mirrored at the ends, so that a wrong first or last sound counts in full.
-    mirrored = np.concatenate([below[..., part // 2 :: -1], below, below[..., : -part // 2 - 1 : -1]], axis=-1)
-    sums = np.cumsum(mirrored, axis=-1)
-    return np.asarray((sums[..., part:] - sums[..., :-part]).max(axis=-1) / part)
-
-
-def changes(frames: Floats) -> Floats:
-    """From each frame to a later one, about a speech sound away."""
-    apart = min(tuning.CHANGE_FRAMES, len(frames) - 1)
-    return np.asarray(frames[apart:] - frames[: len(frames) - apart])
-
-
-def _alike_in_changes(a: Floats, b: Floats, weights: Floats) -> float:
-    a, b = changes(a), changes(b)
-    both = (weights[: len(a)] * weights[-len(a) :])[:, None]
-    return _cosine(a * both, b * both)
-
-
-def _cosine(a: Floats, b: Floats) -> float:
-    return float(np.vdot(a, b) / np.sqrt(np.vdot(a, a) * np.vdot(b, b) + 1e-12))
-
-
-def _octaves_apart(heard: Floats, profile: Profile) -> float:
-    """Between its mean pitch and the nearest take's; 0 if either has too little to tell."""
-    both = np.vstack([heard, profile.pitches])
-    weights = ~np.isnan(both) * profile.spoken
-    frames = weights.sum(axis=1)
-    means, known = (np.nan_to_num(both) * weights).sum(axis=1) / (frames + 1e-3), frames > tuning.LEAST_PITCHED_FRAMES
-    return float(abs(means[1:][known[1:]] - means[0]).min()) if known[0] and known[1:].any() else 0
-
-
-def _intrusions(profile: Profile, frames: Floats, cues: Floats, path: Ints) -> Floats:
-    """In what is said, and in that and the voice together. Each frame is held to the best of the three template
-    frames around its place."""
-    places, said = np.searchsorted(path, np.arange(len(frames))), profile.outline.shape[1]
-    around, spoken = np.clip(places + np.arange(-1, 2)[:, None], 0, len(path) - 1), profile.spoken[places]
-    fit = np.einsum("td,ktd->kt", frames[:, :said], profile.outline[around]) - profile.usual[around]
-    mean_voice = profile.voices.mean(axis=0)
-    apart = frames[:, said:] - mean_voice[around]
-    apart -= spoken @ apart[1] / (spoken.sum() + 1e-6)  # what is the same throughout is the microphone's
-    strangeness = (apart**2).sum(axis=2) - profile.voices.var(axis=0).sum(axis=1)[around]
-    fits = np.stack([fit, fit - tuning.STRANGENESS_WEIGHT * strangeness]).max(axis=1)
-    is_speech = cues[:, Cue.SPEECH] > tuning.SILENT_LOGIT  # a hesitation is no intruder
-    return dips(fits, spoken * is_speech, cues, tuning.INTRUSION_FRAMES)
+def _intrusions(profile: Profile, frames: Floats, cues: Floats, path: Ints) -> list[float]:
+    places = np.searchsorted(path, np.arange(len(frames)))
+    fits = fits_of_heard(frames, places, profile.outline, profile.usual, profile.voices, profile.spoken)
+    weights = profile.spoken[places] * (cues[:, Cue.SPEECH] > tuning.SILENT_LOGIT)  # a hesitation is no intruder
+    return [dip(fit, weights, cues[:, Cue.CLARITY].copy(), tuning.INTRUSION_FRAMES) for fit in fits]
 
 
 def likeness(profile: Profile, frames: Floats, cues: Floats, path: Ints) -> Likeness:
     """The arrays hold all of a match, and `path` the place among them of each frame of the template."""
-    said = profile.outline.shape[1]
-    intrusion, own_intrusion = _intrusions(profile, frames, cues, path).tolist()
-    frames, cues = frames[path], cues[path]
-    cosines = np.einsum("jd,jd->j", frames[:, :said], profile.outline)
-    fit = cosines - profile.usual
-
-    # A voice is only compared where the same thing is said.
-    weights = (np.maximum(cosines - tuning.SAME_SOUND_COSINE, 0) ** 2 * profile.spoken)[:, None]
-    own, takes = frames[:, said:] * weights, profile.voices * weights
-    voices = (takes * own).sum(axis=(1, 2)) / np.sqrt((takes**2).sum(axis=(1, 2)) * (own**2).sum() + 1e-12)
-
-    shapes = np.stack([frames[:, said:], profile.voices.mean(axis=0)])
-
-    heard = pitches(cues)
-    apart = heard - profile.pitches
-    known = ~np.isnan(apart)
-    apart, counts = np.where(known, apart, 0), known.sum(axis=1) + 1e-3
-    offsets = apart.sum(axis=1) / counts
-    melodies = np.sqrt(((apart - offsets[:, None]) ** 2 * known).sum(axis=1) / counts)
+    intrusion, own_intrusion = _intrusions(profile, frames, cues, path)
+    width, spoken, cues = profile.outline.shape[1], profile.spoken, cues[path]
+    said, voice, clarities = frames[path, :width], frames[path, width:], cues[:, Cue.CLARITY].copy()
+    cosines = np.vecdot(said, profile.outline)
+    fit, takes_voice = cosines - profile.usual, profile.voices.mean(axis=0)
+    same_sounds = np.maximum(cosines - tuning.SAME_SOUND_COSINE, 0) ** 2 * spoken  # in which voices can be compared
+    pitch_octaves, tone_octaves = octaves_apart(pitches(cues), profile.pitches, spoken)
     return Likeness(
         shortfall=-float(fit.mean()),
-        dip=float(dips(fit, profile.spoken, cues)) - profile.dip,
+        dip=dip(fit, spoken, clarities, tuning.DIP_FRAMES) - profile.dip,
         intrusion=intrusion - profile.dip,
         own_intrusion=own_intrusion,
-        telling_dip=float(dips(fit, profile.spoken * profile.telling, cues)) if profile.telling.any() else 0,
-        clarity=float(cues[:, Cue.CLARITY].mean()),
-        silent_share=silent_share(profile.spoken, cues) - profile.silent_share,
-        pitch_octaves=_octaves_apart(heard, profile),
-        tone_octaves=float(melodies.min()),
-        timbre=_cosine(*shapes * profile.spoken[:, None]),
-        movement=_alike_in_changes(shapes[0], shapes[1], np.sqrt(profile.spoken)),
-        transitions=_alike_in_changes(frames[:, :said], profile.outline, np.maximum(cues[:, Cue.CLARITY], 0)),
-        voice=float(voices.max()),
+        telling_dip=dip(fit, spoken * profile.telling, clarities, tuning.DIP_FRAMES),
+        clarity=float(clarities.mean()),
+        silent_share=silent_share(spoken, cues) - profile.silent_share,
+        pitch_octaves=pitch_octaves,
+        tone_octaves=tone_octaves,
+        timbre=cosine(voice, takes_voice, spoken, 0),
+        movement=cosine(voice, takes_voice, np.sqrt(spoken), tuning.CHANGE_FRAMES),
+        transitions=cosine(said, profile.outline, np.maximum(clarities, 0), tuning.CHANGE_FRAMES),
+        voice=max(cosine(voice, take, same_sounds, 0) for take in profile.voices),
     )

@@ -10,6 +10,7 @@ from harken.dtw.subsequence import Search, Templates
 from harken.errors import HarkenError
 from harken.features import STEP_FRAMES, Features
 from harken.features.frontend import dimensions, parts
+from harken.features.outputs import Cue
 from harken.features.timeline import Frames, Timeline
 from harken.recognisers.commands import tuning
 from harken.recognisers.commands.calibration import Calibrated
@@ -37,7 +38,8 @@ class Commands:
 
     def warm_up(self) -> None:
         first = self.references[0]
-        verify(first.template, first.weights, first.template)
+        _, path = verify(first.template, first.weights, first.template)
+        likeness(first.profile, first.template, np.zeros((len(first.template), len(Cue)), np.float32), path)
 
 
 class CommandListener:
