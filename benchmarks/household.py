@@ -2,32 +2,39 @@
 
     python benchmarks/household.py CORPUS
 
-Whether enrolment's verdicts predict misses, how a child's voice fares, what `--voices enrolled` keeps out, and what
-the two distances of Queiroz and Yoshimura add.
+Whether enrolment's verdicts predict misses, how a child's voice and one person's long phrase fare, what
+`--voices enrolled` keeps out, and what the two distances of Queiroz and Yoshimura add.
 """
 
 import argparse
-import copy
 import shutil
 import subprocess
 import tempfile
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from unittest import mock
 
+import numpy as np
 import soundfile
 
 import harken
+from harken.arrays import Floats
+from harken.audio import SAMPLE_RATE
+from harken.audio.files import read_file
 from harken.cli.display import table
+from harken.evaluation.labels import labels_for
 from harken.evaluation.streams import Score, score
+from harken.features import FRAME_SAMPLES
 from harken.model import store
 from harken.model.catalogue import DEFAULT_SENSITIVITY
 from harken.recognisers.commands import tuning
 from harken.recognisers.commands.matches import ANY_DISTANCE
+from harken.recognisers.commands.trimming import trim
 
 OWNERS = ("quiet", "noisy", "far", "music")  # conditions in which whoever enrolled speaks
 CHILD_CENTS = 500
+WORD_RMS = np.float32(0.05)
 DIP_WEIGHTS = "DIP_WEIGHT", "TELLING_DIP_WEIGHT", "INTRUSION_WEIGHT", "OWN_INTRUSION_WEIGHT"
 
 
@@ -44,15 +51,50 @@ def higher(stream: Path, folder: Path) -> Path:
     return raised
 
 
-def for_enrolled_voices(model: store.Model) -> store.Model:
-    model = copy.deepcopy(model)
+def bare(samples: Floats) -> Floats:
+    """Without the silence around it, and at one level."""
+    margin = tuning.CONTEXT_FRAMES * FRAME_SAMPLES
+    word = trim(samples, "encoder").samples[margin:-margin]
+    return np.asarray(word * (WORD_RMS / word.std()))
+
+
+def joined(scene: Path, folder: Path) -> Score:
+    """No corpus has one person repeating a long phrase, so these are three of their words in a row. Half of the items
+    have another word in one place."""
+    rng, audio, spoken = np.random.default_rng(0), read_file(scene / "quiet.opus", longest=3600), defaultdict(list)
+    for item in labels_for(scene / "quiet.opus"):
+        spoken[item.label].append(bare(audio[round(item.start * SAMPLE_RATE) : round(item.end * SAMPLE_RATE)]))
+
+    def phrase(words: Iterable[Floats]) -> Floats:
+        samples = np.pad(np.concatenate(list(words)), SAMPLE_RATE)
+        return np.asarray(samples + rng.normal(0, WORD_RMS / 200, len(samples)), np.float32)
+
+    folders, items = sorted((scene / "enroll").iterdir()), []
+    for first in range(0, len(folders) - 2, 3):
+        words = folders[first : first + 3]
+        (takes := folder / "joined" / str(first)).mkdir(parents=True)
+        for number, paths in enumerate(zip(*(sorted(word.iterdir()) for word in words), strict=True)):
+            take = phrase(bare(read_file(path, longest=60)) for path in paths)
+            soundfile.write(takes / f"{number}.wav", take, SAMPLE_RATE)
+        for swapped in [None, 0, None, 1, None, 2] * 2:
+            choices = (spoken["-" if place == swapped else word.name] for place, word in enumerate(words))
+            items.append((takes.name if swapped is None else "-", phrase(c[rng.integers(len(c))] for c in choices)))
+    times = np.cumsum([0, *(len(samples) / SAMPLE_RATE for _, samples in items)])
+    soundfile.write(stream := folder / "joined.wav", np.concatenate([samples for _, samples in items]), SAMPLE_RATE)
+    stream.with_suffix(".tsv").write_text("".join(f"{times[n]}\t{times[n + 1]}\t{i[0]}\n" for n, i in enumerate(items)))
+    harken.enroll(folder / "joined", folder / "joined.harken")
+    return heard(store.read(folder / "joined.harken"), stream)
+
+
+def for_enrolled_voices(path: Path) -> store.Model:
+    model = store.read(path)
     for entry in model.catalogue.entries.values():
         entry.voices = "enrolled"
     return model
 
 
-def without_threshold(model: store.Model) -> store.Model:
-    model = copy.deepcopy(model)
+def without_threshold(path: Path) -> store.Model:
+    model = store.read(path)
     assert model.compiled
     for command in model.compiled.commands.by_label.values():
         for reference in command.references:
@@ -60,21 +102,24 @@ def without_threshold(model: store.Model) -> store.Model:
     return model
 
 
-def trials(scene: Path, model: store.Model, folder: Path) -> Iterator[tuple[str, Score]]:
+def trials(scene: Path, path: Path, folder: Path) -> Iterator[tuple[str, Score]]:
+    model = store.read(path)
     if scene.name.startswith("lookalikes"):
         for stream in scene.glob("*.opus"):
             yield f"another {stream.stem}", heard(model, stream)
             with mock.patch.dict(vars(tuning), dict.fromkeys(DIP_WEIGHTS, 0)):
                 yield f"another {stream.stem}, without the dip", heard(model, stream)
         return
-    owners, guests = [scene / f"{name}.opus" for name in OWNERS], scene / "guest.opus"
+    owners, guests = [path for name in OWNERS for path in scene.glob(f"{name}.opus")], scene / "guest.opus"
     yield "owner", heard(model, *owners)
-    yield "owner, without the threshold", heard(without_threshold(model), *owners)
-    yield "owner, for enrolled voices", heard(for_enrolled_voices(model), *owners)
+    yield "owner, without the threshold", heard(without_threshold(path), *owners)
+    yield "owner, for enrolled voices", heard(for_enrolled_voices(path), *owners)
     yield "guest", heard(model, guests)
-    yield "guest, without the threshold", heard(without_threshold(model), guests)
-    yield "guest, for enrolled voices", heard(for_enrolled_voices(model), guests)
+    yield "guest, without the threshold", heard(without_threshold(path), guests)
+    yield "guest, for enrolled voices", heard(for_enrolled_voices(path), guests)
     yield "owner in quiet, five semitones higher", heard(model, higher(owners[0], folder))
+    if scene.name.startswith("commands"):
+        yield "owner in quiet, three words in a row", joined(scene, folder)
 
 
 def main() -> None:
@@ -89,7 +134,7 @@ def main() -> None:
                 harken.enroll(scene / "enroll", path := Path(folder, "model"))
                 model = store.read(path)
                 assert model.compiled
-                for name, result in trials(scene, model, Path(folder)):
+                for name, result in trials(scene, path, Path(folder)):
                     counts = {"spoken": result.spoken, "hits": result.hits, "wrong": result.wrong}
                     by_trial[suite, name].update(
                         {key: count.total() for key, count in counts.items()}, items=result.items

@@ -20,13 +20,14 @@ def stream(tmp_path):
 
 
 def test_misses_confusions_and_false_alarms(shared_model, stream, tmp_path):
-    television = save(tmp_path / "tv/news.wav", scene(said("sentences", 2)))
+    news = scene(said("sentences", 3), said("turn on the light"))
+    television = save(tmp_path / "tv/news.wav", news)
     options = ["--background", television.parent, "--plot", tmp_path / "curve.png", "--json"]
     result = json.loads(run("evaluate", stream, "-m", shared_model, *options).stdout)
     assert (result["miss"], result["wrong"]) == pytest.approx((2 / 3, 1 / 4))
     assert result["labels"]["lights"]["taken_for"] == {"open the door": 1}
     assert result["labels"]["turn on the light"]["false_alarms"] == 1
-    assert result["alarms_per_hour"] == pytest.approx(3600 * SAMPLE_RATE / len(scene(said("sentences", 2))), rel=1e-3)
+    assert result["alarms_per_hour"] == pytest.approx(3600 * SAMPLE_RATE / len(news), rel=1e-3)
     assert len(result["curve"]) == 7
     assert (tmp_path / "curve.png").read_bytes().startswith(b"\x89PNG")
     assert "Missed 66.7% of commands" in run("evaluate", stream, "-m", shared_model).stdout

@@ -80,8 +80,8 @@ def test_background_pushes_away_the_near_words_in_its_running_speech(tmp_path):
     talk = said("sentences", 3), said(command.replace("ljspeech", "cori"), "opposite-2"), said("sentences", 4)
     with editing(model) as contents:
         add_background(contents, scene(*map(bare, talk), gap=0.35), "television")
-    near, right = detections(harken.load(model), audio, sensitivity=0.999)
-    assert near.confidence < before[0].confidence / 2
+    *near, right = detections(harken.load(model), audio, sensitivity=0.999)
+    assert sum(event.confidence for event in near) < before[0].confidence / 2
     assert right.confidence > before[1].confidence - 0.02
 
 
