@@ -24,7 +24,7 @@ from harken.evaluation.streams import Score
 from harken.features import STEP_SAMPLES
 from harken.model import store
 from harken.recognisers.sentences.assembly import slot_values
-from harken.recognisers.sentences.expansion import Slot
+from harken.recognisers.sentences.terms import Slot
 from harken.recognisers.sentences.wording import wording
 
 

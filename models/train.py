@@ -1,4 +1,4 @@
-"""Train the encoder and the speller. Run it again after an interruption, and it goes on from there."""
+"""Train the encoder, speller and verifier. Run it again after an interruption, and it goes on from there."""
 
 import argparse
 from collections.abc import Callable
@@ -10,13 +10,14 @@ import torch
 
 import harken_data
 from harken.features import Features
-from recipe import alignment, distil, export, negatives, pitch, reader, reel, targets, teacher
+from recipe import alignment, distil, export, matches, negatives, pitch, reader, reel, targets, teacher, verifier
 from recipe.lessons import Lessons
 from recipe.losses import SECOND_WEIGHTS, WEIGHTS
 from recipe.mixer import Mixer
 from recipe.surroundings import Surroundings
 
 NEGATIVE_MINUTES: dict[Features, float] = {"encoder": 44, "mfcc": 10}
+VERIFIER_MIXES, VERIFIER_EPOCHS = 12_000, 6
 
 
 def once(path: Path, make: Callable[[Path], Any]) -> Path:
@@ -77,11 +78,21 @@ def ship(checkpoint: Path, lessons: Lessons) -> None:
     print(f"Wrote the weights and the negatives to {harken_data.FOLDER}")
 
 
+def ship_verifier(mixer: Mixer, labels: alignment.Labels) -> None:
+    """It learns from the encoder and the speller that have been shipped."""
+    mixer.rng = np.random.default_rng(2)
+    source = matches.Matches(mixer, labels)
+    examples = [example for _ in range(VERIFIER_MIXES) for example in source.of_a_mix()]
+    verifier.write(verifier.train(examples, VERIFIER_EPOCHS), examples, harken_data.FOLDER / "verifier.npz")
+
+
 def main() -> None:
     args = arguments()
     args.work.mkdir(parents=True, exist_ok=True)
     torch.set_num_threads(1)  # the student is too small to share out
-    ship(*train(args))
+    checkpoint, lessons = train(args)
+    ship(checkpoint, lessons)
+    ship_verifier(lessons.mixer, lessons.labels)
 
 
 if __name__ == "__main__":

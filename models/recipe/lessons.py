@@ -46,7 +46,7 @@ class Lessons:
     which takes breaths and clicks for it."""
 
     def __init__(self, mixer: Mixer, targets: Targets, labels: Labels, octaves: Floats) -> None:
-        self.mixer, self._targets, reel = mixer, targets, mixer.reel
+        self.mixer, self.labels, self._targets, reel = mixer, labels, targets, mixer.reel
         languages = np.array([(LANGUAGES.index(name) + 1 if name in LANGUAGES else 0) for name in reel.language])
         states = np.stack([*labels[:4], np.repeat(languages.astype(np.int8), np.diff(reel.bounds))], axis=1)
         states[labels.phoneme == PAUSE] = pause = (PAUSE, 0, PAUSE, PAUSE, 0)

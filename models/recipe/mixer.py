@@ -15,7 +15,7 @@ from recipe.reel import SPEECH_RMS, Reel
 from recipe.surroundings import MIX_BINS, MIX_FRAMES, Surroundings
 
 SILENCE = -1
-_STAND_IN = -2  # in a script: a noise takes the place of a word
+STAND_IN = -2  # in a script: a noise takes the place of a word
 # Playing this many frames in the time of MIX_FRAMES shifts pitch, formants and tempo. Each makes a fast FFT.
 _SPEEDS = (168, 180, 180, 192, 192, 200, 200, 200, 200, 200, 210, 216, 216, 225, 240, 256, 270)
 _PAUSES_FRAMES = (0, 0, 5, 12, 20, 30, 40)
@@ -62,7 +62,7 @@ class Mixer:
         parts = [np.full(rng.choice(_PAUSES_FRAMES), SILENCE)]
         while sum(map(len, parts)) < frames:
             if self.is_tricky and rng.random() < _STAND_IN_SHARE:
-                parts.append(np.full(rng.integers(8, 40), _STAND_IN))
+                parts.append(np.full(rng.integers(8, 40), STAND_IN))
             elif (kind := rng.random()) < 0.65:
                 parts.append(self.piece(10, 30) if kind < 0.35 else self.piece(30, 150))
             else:
@@ -88,7 +88,7 @@ class Mixer:
         if rng.random() < _GATED_SHARE:
             hiss = np.resize(around.hiss(rng), framed.shape) * SPEECH_RMS * _gain(rng.uniform(12, 35))
             framed += hiss * (script >= 0)[:, None]
-        for place in runs(script == _STAND_IN):
+        for place in runs(script == STAND_IN):
             burst = around.burst(rng, place.stop - place.start)
             framed[place] = burst.reshape(-1, FRAME_SAMPLES) * SPEECH_RMS * _gain(rng.uniform(-3, 12))
 

@@ -32,3 +32,14 @@ def test_sentences_that_end_in_another_word_give_nothing(corpus, tmp_path):
     rates = score(harken.load(tmp_path / "model"), [scene / "word.opus"], [], [0.5])[0.5].rates()
     assert rates["miss"] <= 0.25
     assert rates["wrong"] <= 0.1
+
+
+@pytest.mark.parametrize(("scene", "condition", "most_missed"), [("dates-1", "noisy", 0.2), ("phrases-2", "far", 0.1)])
+def test_typed_sentences(corpus, tmp_path, scene, condition, most_missed):
+    harken.enroll(corpus / "scenes" / scene / "sentences.yaml", tmp_path / "model")
+    streams = [corpus / "scenes" / scene / f"{condition}.opus"]
+    background = [corpus / "background" / f"{kind}-4.opus" for kind in ("household", "music", "reading")]
+    result = score(harken.load(tmp_path / "model"), streams, background, [0.5])[0.5]
+    assert result.rates()["miss"] <= most_missed
+    assert result.rates()["wrong"] <= 0.03
+    assert not result.alarms

@@ -12,8 +12,9 @@ from harken.model.catalogue import Catalogue, Entry, check_counts, clean_label, 
 from harken.model.grammar import LANGUAGE_PATTERN, Block, Grammar, Intent, SlotList, Value, file_name
 from harken.model.history import copied
 from harken.recognisers.sentences import lexicon, wording
-from harken.recognisers.sentences.expansion import GrammarError, tidy
 from harken.recognisers.sentences.reading import Read, read_file, read_text
+from harken.recognisers.sentences.template import tidy
+from harken.recognisers.sentences.terms import GrammarError
 from harken_client.wording import counted
 
 _SINGLE_LINES = "typed"  # the origin of what no file brought

@@ -37,3 +37,10 @@ phonemes:
   eighteen: e ɪ t i n
   nineteen: n a ɪ n t i n
   percent: p ɚ s ɛ n t, p ə s ɛ n t
+  three: θ ɹ i
+  four: f o ɹ, f ɔ, f ɔ ɹ
+  five: f a ɪ v
+  six: s ɪ k s
+  seven: s ɛ v ə n
+  eight: e ɪ t
+  nine: n a ɪ n

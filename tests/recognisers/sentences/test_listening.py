@@ -6,6 +6,7 @@ from harken import Detection, Detector, NearMiss
 from harken.audio import SAMPLE_RATE
 from harken.audio.files import read_file
 from harken.editing import edits
+from harken.model import store
 from support.models import clip
 from support.sentences import typed, understood
 from support.speech import SPEECH, bare, detections, said, scene, silence
@@ -81,6 +82,30 @@ def test_what_is_outside_the_grammar_gives_nothing(sentences):
     )
     others = [said("others", text) for text in ("turn on the radio", "mop", "kites")]
     assert understood(sentences, *unlisted, *others, said("sentences", 3), typed("set the kitchen lights to")) == []
+
+
+def test_a_value_that_is_not_listed_is_not_taken_for_the_nearest_one(tmp_path):
+    rooms = ["hall", "bedroom", "garden", "office", "attic", "cellar", "porch", "laundry", "gym", "library", "lounge"]
+    for sentence in ("set the {room} lights to {0..100} percent", "please turn on the light in the {room}"):
+        harken.apply(tmp_path / "model", edits.Type(sentence, sentence.split()[0], lists={"room": rooms}))
+    unlisted = [FIFTY, "set the garage lights to twenty percent", "set the living room lights to seventy five percent"]
+    clips = [typed(text) for text in (*unlisted, "please turn on the light in the kitchen")]
+    assert understood(harken.load(tmp_path / "model"), *clips, said("sentences", 2)) == [("please", {"room": "hall"})]
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "is_heard"), [(1.0, 1.0, True), (0.4, 1.0, False), (1.0, 0.35, False), (7.0, 0.35, True)]
+)
+def test_after_talk_a_short_sentence_needs_longer_pauses(sentences, before, after, is_heard):
+    talk, stop = bare(said("sentences", 2))[: 2 * SAMPLE_RATE // 3], bare(said("stop"))
+    audio = np.concatenate([*[talk] * 5, silence(before), stop, silence(after), talk])
+    assert understood(sentences, audio) == [("stop", {})] * is_heard
+
+
+def test_the_beam_changes_no_event(sentences, shared_house):
+    audio = scene(typed(FIFTEEN), said("sentences", 3), said("open the door"), typed("set the kitchen lights to ten"))
+    unpruned = harken.Vocabulary(store.read(shared_house), prune=False)
+    assert detections(unpruned, audio) == detections(sentences, audio) != []
 
 
 def test_a_slot_that_could_be_either_of_two_values_is_a_near_miss(tmp_path):

@@ -1,6 +1,7 @@
 import pytest
 
 from harken.errors import HarkenError
+from harken.recognisers.sentences.lexicon import in_running_speech
 from harken.recognisers.sentences.phonemes import PHONEMES, folded, pronounce
 
 
@@ -25,3 +26,11 @@ def test_a_missing_espeak_gives_the_apt_line(monkeypatch, tmp_path):
     monkeypatch.setenv("PATH", str(tmp_path))
     with pytest.raises(HarkenError, match="sudo apt install espeak-ng"):
         pronounce(["go"], "en-us")
+
+
+@pytest.mark.parametrize(
+    ("language", "way", "others"),
+    [("en-GB", "l aɪ t", ["l aɪ"]), ("en", "æ t", []), ("nl", "ɡ e v ə n", ["ɡ e v ə", "x e v ə n", "x e v ə"])],
+)
+def test_a_word_is_also_listened_for_as_running_speech_has_it(language, way, others):
+    assert [" ".join(one) for one in in_running_speech([tuple(way.split())], language)] == [way, *others]

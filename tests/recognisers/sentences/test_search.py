@@ -5,7 +5,7 @@ import pytest
 
 import naive_sentences as naive
 from harken.model.catalogue import Catalogue
-from harken.recognisers.sentences import speller, tuning, wording
+from harken.recognisers.sentences import speller, tuning, verifier, wording
 from harken.recognisers.sentences.assembly import assemble
 from harken.recognisers.sentences.baseline import baselines, typical_states
 from harken.recognisers.sentences.graph import graph_of
@@ -38,6 +38,11 @@ def spoken(graph, rng):
     return (0.5 * frames + rng.normal(0, 0.05, frames.shape)).astype(np.float32)
 
 
+def score_of(found, graph):
+    phonemes = np.count_nonzero(graph.states["kind"][np.unique(found.states)] == speller.PLACES - 1)
+    return found.gains.sum() + tuning.PHONEME_BONUS * phonemes
+
+
 def meaning_in(graph):
     meanings = graph.states["meaning"].tolist()
     return lambda states: sum(meanings[state] for state in set(states))
@@ -59,7 +64,7 @@ def test_the_best_path_and_its_nearest_rival_are_those_of_the_full_search(listin
     search = Search(graph, Rules(-ENDLESS, ENDLESS, -ENDLESS, ENDLESS, ENDLESS))
     (found,) = search.push(0, frames, zeros) + search.settle(len(frames))
     assert (found.start, tuple(found.states)) == (best.start, best.states)
-    assert (found.gains.sum(), found.margin) == pytest.approx((best.score, best.score - rival.score), abs=1e-2)
+    assert (score_of(found, graph), found.margin) == pytest.approx((best.score, best.score - rival.score), abs=1e-2)
 
     pruned = Search(graph)
     (same,) = pruned.push(0, frames, zeros) + pruned.settle(len(frames))
@@ -67,14 +72,33 @@ def test_the_best_path_and_its_nearest_rival_are_those_of_the_full_search(listin
     assert parse(same, graph, listing).text.split()[-1] == parse(same, graph, listing).slots["place"]
 
 
+@pytest.mark.parametrize("seed", range(3))
+def test_the_verifier_reads_the_plain_description_of_a_match(listing, seed):
+    graph, rng = graph_of(listing), np.random.default_rng(seed)
+    frames = np.pad(spoken(graph, rng), ((tuning.BESIDE_FRAMES,) * 2, (0, 0)), "edge")
+    cues, levels = (rng.normal(0, 15, shape).astype(np.float32) for shape in ((len(frames), 5), len(frames)))
+    search = Search(graph)
+    (found,) = search.push(0, frames, zeros := baselines(frames)) + search.settle(len(frames))
+    stretch = verifier.Stretch(*(array[verifier.around(found)] for array in (frames, zeros, cues, levels)))
+    plain = naive.description(graph, found.states, stretch)
+    for ours, wanted in zip(verifier.describe(graph, found.states, stretch), plain, strict=True):
+        np.testing.assert_allclose(ours, wanted, atol=1e-4)
+
+
+def test_the_verifier_judges_as_its_twin_in_torch_did():
+    with np.load(verifier.WEIGHTS) as file:
+        match = verifier.Description(file["proof_frames"].astype("f4"), file["proof_parts"], file["proof_lengths"])
+        np.testing.assert_allclose(np.hstack(verifier.judge(match)), file["proof_verdict"], atol=1e-3)
+
+
 @pytest.mark.parametrize("seed", range(4))
 def test_a_path_is_abandoned_where_it_falls_too_far(listing, seed):
     graph, rng = graph_of(listing), np.random.default_rng(seed)
     frames = spoken(graph, rng)
-    zeros = baselines(frames) - np.array([6, 0], np.float32)
-    zeros[len(frames) // 2, :] += rng.uniform(20, 50) * np.array([1, -1])
+    zeros = baselines(frames) - np.array([6, 0, 0], np.float32)
+    zeros[len(frames) // 2, :] += rng.uniform(20, 50) * np.array([1, -1, 0])
     finished = naive.sentences(graph, frames, zeros, lambda _: 0, tuning.LONGEST_FALL, tuning.LOWEST_SCORE)
 
     search = Search(graph, Rules(least_score=-ENDLESS, end_margin=ENDLESS, beam=ENDLESS))
     found = search.push(0, frames, zeros) + search.settle(len(frames))
-    assert max(one.gains.sum() for one in found) == pytest.approx(finished[0][0].score, abs=1e-2)
+    assert max(score_of(one, graph) for one in found) == pytest.approx(finished[0][0].score, abs=1e-2)

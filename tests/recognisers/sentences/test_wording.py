@@ -196,3 +196,10 @@ def test_a_grammar_is_written_as_it_is_read():
 def test_a_fault_is_named(text, message):
     with pytest.raises(HarkenError, match=message):
         phonemes(text)
+
+
+def test_a_number_that_is_listed_without_its_digit_has_that_as_a_decoy():
+    catalogue = Catalogue(grammars={"x.yaml": read_text(file("{70..71}", "gate sixty"), "x.yaml").grammar})
+    arcs = wording.with_decoys(wording.wording(catalogue)).arcs
+    decoys = {word.text for out in arcs for word, _ in out if wording.DECOY in word.slots}
+    assert decoys == {"seven", "seventeen", "sixteen"}

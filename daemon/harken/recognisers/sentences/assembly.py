@@ -13,9 +13,9 @@ from harken.model.compiled import Array
 from harken.recognisers.sentences import lexicon, network, speller, tuning
 from harken.recognisers.sentences.automata import Tight
 from harken.recognisers.sentences.compiled import Ending, Listing, Said, Summary
-from harken.recognisers.sentences.expansion import End, Slot, Word
 from harken.recognisers.sentences.network import Chain, Unit
 from harken.recognisers.sentences.phonemes import PHONEMES
+from harken.recognisers.sentences.terms import End, Slot, Word
 from harken.recognisers.sentences.wording import DECOY, Wording, with_decoys
 
 Recorded = Mapping[str, Sequence[Floats]]  # by a word's key, its ways as (pieces, PLACES, dimensions)
@@ -37,7 +37,7 @@ def assemble(wording: Wording, recorded: Recorded, only: str | None = None) -> L
     chains: dict[tuple[str, str], list[Chain]] = {}
     for (text, language), ways in wording.ways.items():
         accent = speller.accent(lexicon.voice(language))
-        heard = dict.fromkeys(lexicon.in_running_speech(ways, language))
+        heard = lexicon.in_running_speech(ways, language)
         spelt = [tuple(Unit(PHONEMES.index(phoneme), accent) for phoneme in way) for way in heard]
         chains[text, language] = spelt + taken.get(lexicon.key(text), [])
 

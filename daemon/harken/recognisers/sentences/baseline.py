@@ -1,4 +1,4 @@
-"""What a sentence has to beat in each frame: the best fit of any typical state of speech, less an allowance."""
+"""What a sentence has to beat in each frame: silence, and the best typical state of speech less an allowance."""
 
 import functools
 
@@ -10,6 +10,8 @@ from harken.native.dense import COLUMNS, ROWS, pack, tile
 from harken.native.jit import kernel
 from harken.native.lanes import LANES, load, maximum, splat, store
 from harken.recognisers.sentences import speller, tuning
+
+ZERO, PAUSE_GAIN, BEST = range(3)  # the columns of baselines
 
 
 @functools.cache
@@ -36,20 +38,21 @@ def _measure(frames: Floats, panels: Floats, out: Floats) -> None:
                 higher = maximum(load(logits, (row, 0)), load(logits, (row, LANES)))
                 store(best, (row, 0), maximum(load(best, (row, 0)), higher))
                 if not panel:
-                    out[first + row, 1] = logits[row, 0]
+                    out[first + row, PAUSE_GAIN] = logits[row, 0]
         for row in range(ROWS):
             top = best[row, 0]
             for lane in range(1, LANES):
                 top = max(top, best[row, lane])
-            out[first + row, 0] = top - tuning.SEARCH_ALLOWANCE
-            out[first + row, 1] = min(out[first + row, 1] - top + tuning.PAUSE_ALLOWANCE, 0)
+            silence = out[first + row, PAUSE_GAIN]
+            zero = max(top - tuning.SEARCH_ALLOWANCE, silence)
+            out[first + row, ZERO], out[first + row, PAUSE_GAIN], out[first + row, BEST] = zero, silence - zero, top
 
 
 def baselines(frames: Floats) -> Floats:
-    """For each frame, the logit that scores 0, and the score of a pause."""
+    """For each frame, the logit that gains 0, the gain of a pause, and the highest logit of a typical state."""
     if spare := -len(frames) % ROWS:
-        return baselines(np.pad(frames, ((0, spare), (0, 0))))[:-spare]
+        return baselines(np.concatenate([frames, np.zeros((spare, frames.shape[1]), np.float32)]))[:-spare]
     assert frames.shape[1] >= SAID_DIMENSIONS
-    out = np.empty((len(frames), 2), np.float32)
+    out = np.empty((len(frames), 3), np.float32)
     _measure(frames, _panels(), out)
     return out

@@ -12,15 +12,16 @@ import numpy as np
 from harken.detection import evidence
 from harken.detection.evidence import Bar
 from harken.features import FRAME_RATE
-from harken.features.outputs import SAID_DIMENSIONS
+from harken.features.outputs import SAID_DIMENSIONS, Cue
 from harken.recognisers.commands import negatives
 from harken.recognisers.commands.tuning import HOME_SHARE
 from harken.recognisers.sentences import tuning
 from harken.recognisers.sentences.baseline import baselines
 from harken.recognisers.sentences.compiled import Chance, Listing, Tail
 from harken.recognisers.sentences.graph import graph_of
-from harken.recognisers.sentences.parsing import cost_beside, parse
+from harken.recognisers.sentences.parsing import parse
 from harken.recognisers.sentences.search import Search
+from harken.recognisers.sentences.verifier import Stretch, around, describe, judge
 
 
 class Bars(NamedTuple):
@@ -28,23 +29,21 @@ class Bars(NamedTuple):
     apart: Bar
 
 
-LOWEST_BARS = Bars(
-    Bar(tuning.LEAST_STRENGTH_ANYWHERE, tuning.USUAL_SPREAD), Bar(tuning.LEAST_STRENGTH, tuning.USUAL_SPREAD)
-)
+def lowest_bars(is_short: bool) -> Bars:
+    apart = tuning.LEAST_SHORT_STRENGTH if is_short else tuning.LEAST_STRENGTH
+    return Bars(Bar(tuning.LEAST_STRENGTH_ANYWHERE, tuning.USUAL_SPREAD), Bar(apart, tuning.USUAL_SPREAD))
 
 
 def chances(listing: Listing) -> list[Chance]:
     """Only for the sentences that chance finds at all."""
     frames, graph = negatives.restored(negatives.shipped("encoder")[:, :SAID_DIMENSIONS]), graph_of(listing)
-    zeros, reach = baselines(frames), tuning.BESIDE_FRAMES
+    everything = Stretch(frames, baselines(frames), np.zeros((0, len(Cue)), np.float32), np.zeros(0, np.float32))
     strengths: dict[tuple[str, bool], list[tuple[float, float]]] = defaultdict(list)
-    for found in Search(graph).push(0, frames, zeros):
-        if (parsed := parse(found, graph, listing)).has_decoy:
-            continue
-        sides = zeros[max(found.start - reach, 0) : found.start, 1], zeros[found.stop : found.stop + reach, 1]
-        strengths[parsed.label, parsed.is_short].append(
-            (parsed.strength, parsed.strength - sum(map(cost_beside, sides)))
-        )
+    for found in Search(graph).push(0, frames, everything.baselines):
+        span = around(found)
+        if span.start >= 0 and span.stop <= len(frames) and not (parsed := parse(found, graph, listing)).has_decoy:
+            verdict = judge(describe(graph, found.states, Stretch(*(array[span] for array in everything))))
+            strengths[parsed.label, parsed.is_short].append((verdict.anywhere, verdict.apart))
     hours = len(frames) / FRAME_RATE / 3600
     return [
         Chance(*key, *(_tail(one, hours) for one in zip(*both, strict=True))) for key, both in sorted(strengths.items())
@@ -71,6 +70,7 @@ def bars(
     made = {}
     for c in found:
         ways = 1 if needs_pauses(c.label, c.is_short) else 2  # in which it can fire
-        anywhere = bar(c.anywhere, 2 * HOME_SHARE, LOWEST_BARS.anywhere)
-        made[c.label, c.is_short] = Bars(anywhere, bar(c.apart, ways * tuning.APART_SHARE, LOWEST_BARS.apart))
+        lowest = lowest_bars(c.is_short)
+        anywhere = bar(c.anywhere, 2 * HOME_SHARE, lowest.anywhere)
+        made[c.label, c.is_short] = Bars(anywhere, bar(c.apart, ways * tuning.APART_SHARE, lowest.apart))
     return made

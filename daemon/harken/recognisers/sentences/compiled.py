@@ -57,7 +57,7 @@ class Chance(Struct):
     label: str
     is_short: bool
     anywhere: Tail
-    apart: Tail  # of the strength less what speech beside the match costs
+    apart: Tail  # of the strength between pauses
 
 
 class Refusal(Struct):
@@ -135,7 +135,7 @@ class CompiledSentences(Struct):
         return {"verdict": "a word of the typed sentences" if is_used else "a word that no typed sentence has yet"}
 
     def recogniser(self, catalogue: Catalogue, alarms_per_hour: float, *, prune: bool) -> Recogniser:
-        """Abandoning a path is a part of how a sentence is rejected, so there is no search without it."""
+        """Abandoning a path is a part of how a sentence is rejected, so `prune` governs only the beam and the crowd."""
         from harken.recognisers.sentences.listener import Sentences
 
-        return Sentences(self, catalogue, alarms_per_hour)
+        return Sentences(self, catalogue, alarms_per_hour, prune=prune)

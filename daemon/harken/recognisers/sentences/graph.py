@@ -15,7 +15,7 @@ from harken.recognisers.sentences.speller import LOGIT_SCALE
 
 Records = NDArray[np.void]
 _STORED = "vector", "kind", "word", "end"
-_STATE = np.dtype([(name, "i4") for name in (*_STORED, "first_edge", "stop_edge", "meaning", "sound")])
+STATE = np.dtype([(name, "i4") for name in (*_STORED, "first_edge", "stop_edge", "meaning", "sound")])
 
 
 class Graph(NamedTuple):
@@ -38,7 +38,7 @@ def graph_of(listing: Listing) -> Graph:
         and np.all((first_edges >= 0) & (first_edges <= len(edges)))
     ):
         raise HarkenError("the model's sentences are damaged: run `harken rebuild`")
-    states = np.zeros(len(rows) + 1, _STATE)
+    states = np.zeros(len(rows) + 1, STATE)
     states["first_edge"], states["stop_edge"] = first_edges[:-1], first_edges[1:]
     for name, column in zip(_STORED, rows.T, strict=True):
         states[name][:-1] = column

@@ -13,6 +13,8 @@ _VOICES = {"en": "en-us", "fr": "fr-fr"}  # espeak-ng's own "en" is British, and
 _OTHER_VOICES = {"en-us": ["en-gb"], "en-gb": ["en-us"], "es": ["es-419"]}  # accents that are heard as well
 # Alone, "a" is a letter. Between other words it is weak, and French words gain or lose their last consonant.
 _SETTINGS = ("ba {} ba", "ba {} aba")
+# Last consonants that running speech drops, and the hard g of the Netherlands. They combine.
+_ALSO = {"en": [(" [td]$", "")], "de": [(" t$", "")], "nl": [(" t$|(?<=ə) n$", ""), ("ɡ", "x")]}
 _SIGNS = "%°&+€$£=@#"
 
 
@@ -54,9 +56,11 @@ def look_up(texts: Collection[str], language: str) -> dict[str, str]:
 
 
 def in_running_speech(ways: list[Way], language: str) -> list[Way]:
-    """With the forms that lack a last t or d, which English drops before a consonant."""
-    is_english = voice(language).split("-")[0] == "en"
-    return ways + [way[:-1] for way in ways if is_english and len(way) > 2 and way[-1] in ("t", "d")]
+    """With the forms that espeak-ng does not give."""
+    for pattern, other in _ALSO.get(voice(language).split("-")[0], ()):
+        forms = (tuple(re.sub(pattern, other, " ".join(way)).split()) for way in ways if len(way) > 2)
+        ways = list(dict.fromkeys([*ways, *forms]))
+    return ways
 
 
 def ways_in(entry: str) -> list[Way]:

@@ -32,5 +32,13 @@ def _table(language: str) -> dict[str, list[str]]:
     return table
 
 
-def of(word: str, language: str) -> list[str]:
-    return _table(language).get(word.lower(), [])
+@functools.cache
+def _digits(language: str) -> dict[str, list[str]]:
+    """A drawn-out "seven" passes for "seventy"."""
+    spelt = ([numbers.spelt(n, language)[0] for n in (digit, 10 + digit, 10 * digit)] for digit in range(3, 10))
+    return {number: [digit] for digit, *larger in spelt for number in larger if digit.isalpha()}
+
+
+def of(word: str, language: str, *, fills_slot: bool = True) -> list[str]:
+    digits = _digits(language) if fills_slot else {}
+    return _table(language).get(word.lower(), []) + digits.get(word.lower(), [])

@@ -49,6 +49,7 @@ class Rules(NamedTuple):
     lowest_score: float = tuning.LOWEST_SCORE
     end_margin: float = tuning.END_MARGIN
     beam: float = tuning.BEAM
+    crowd_tokens: float = tuning.CROWD_TOKENS
 
 
 class Found(NamedTuple):
@@ -155,7 +156,8 @@ def _advance(
     for row in range(len(frames)):
         frame, count, at = first + row, 0, now["trail"]
         offered = _spread(graph, tokens, now["tokens"], frame, places, offers)
-        squeeze = np.float32(min(1.0, tuning.CROWD_TOKENS / max(offered, 1)))
+        gentlest = min(tuning.LEAST_SQUEEZE, tuning.THRONG_TOKENS / max(offered, 1))
+        squeeze = np.float32(min(1.0, max(rules[5] / max(offered, 1), gentlest)))
         leader = tokens[now["leader"]]
         trailing, best = leader["score"] - beam, _NEVER
         leader_start = leader["start"] + tuning.TOUCH_FRAMES if now["tokens"] else -1 << 62
@@ -168,7 +170,9 @@ def _advance(
             gain = _gain(graph.vectors, state, frames, baselines, row)
             score, fall = offer["score"] + gain, min(offer["fall"] + gain, np.float32(0))
             is_too_long = frame - offer["start"] >= tuning.LONGEST_SENTENCE_FRAMES
-            if fall < -longest_fall * squeeze or score < lowest_score * squeeze or is_too_long:
+            promise = min((score - fall) * np.float32(1 / tuning.PROMISING_SCORE), np.float32(1))
+            lenience = max(squeeze, promise * promise * promise)  # a crowd does not push out a path that has gone far
+            if fall < -longest_fall * lenience or score < lowest_score * squeeze or is_too_long:
                 continue
             step = trail[np.uint32(at & (len(trail) - 1))]
             step["state"], step["gain"], step["back"] = (

@@ -100,7 +100,7 @@ def _heard(listing: Listing, label: str, frames: Floats) -> Iterator[list[_Word]
 
 def _forced(listing: Listing, frames: Floats) -> Iterator[tuple[Spoken, float, Floats]]:
     """The words of the sentence that best explains all the frames, however badly, each with its fit and its frames."""
-    graph, generous = graph_of(listing), baselines(frames) - np.array([1, -1], np.float32) * tuning.FORCING_GAIN
+    graph, generous = graph_of(listing), baselines(frames) - np.array([1, -1, 0], np.float32) * tuning.FORCING_GAIN
     search = Search(graph, Rules(-_ENDLESS, _ENDLESS, -_ENDLESS, _ENDLESS, _ENDLESS))
     for found in search.push(0, frames, generous) + search.settle(len(frames)):
         for spoken in parse(found, graph, listing).words:

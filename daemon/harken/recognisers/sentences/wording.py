@@ -7,8 +7,10 @@ from harken.model.catalogue import Catalogue
 from harken.model.history import copied
 from harken.recognisers.sentences import lexicon, opposites
 from harken.recognisers.sentences.automata import Tight, tightened
-from harken.recognisers.sentences.expansion import End, Expanded, GrammarError, Place, Slot, Word, expand
+from harken.recognisers.sentences.expansion import expand
 from harken.recognisers.sentences.lexicon import Way
+from harken.recognisers.sentences.paths import Expanded
+from harken.recognisers.sentences.terms import End, GrammarError, Place, Slot, Word
 
 Spelt = dict[tuple[str, str], list[Way]]  # by text and language; none for a word that only takes give
 DECOY = Slot("", "null")
@@ -95,7 +97,7 @@ def with_decoys(wording: Wording) -> Tight[Word, End]:
         decoys = (
             (Word(other, word.language, (DECOY,)), target)
             for word, target in arcs
-            for other in opposites.of(word.text, word.language)
+            for other in opposites.of(word.text, word.language, fills_slot=bool(word.slots))
             if (ways := wording.ways.get((other, word.language))) and said.isdisjoint(ways)
         )
         graph.arcs.append(arcs + list(dict.fromkeys(decoys)))
