@@ -95,13 +95,14 @@ def soak(hours: int, background: list[Path], folder: Path) -> bool:
                 print(f"{len(memory):4} h  {memory[-1]:6.1f} MiB  {open_files[-1]} descriptors", flush=True)
         status = control.request("status")
         stalled.close()
-    growth, drift = max(memory) - memory[0], max(max(ends) - min(ends) for ends in times.values())
+    # The encoder remembers the last sound that it heard, and only the first cycle follows none.
+    growth, drift = max(memory) - memory[0], max(np.ptp(ends[1:]) for ends in times.values())
     print(f"{hours} hours in {time.monotonic() - began:.0f} s, with {status['revision'] - 1} reloads")
     print(f"Memory: {memory[0]:.1f} MiB after the first hour, and at most {growth:.1f} MiB more")
     print(f"Descriptors: {min(open_files)} to {max(open_files)}")
     print(f"Samples: {hours * 3600 * SAMPLE_RATE} sent, {round(status['seconds'] * SAMPLE_RATE)} counted")
     print(f"Each command was heard {sorted(map(len, times.values()))} times in {number} cycles")
-    print(f"Its time in the cycle varied by at most {drift:.4f} s")
+    print(f"From the second cycle on, its time in the cycle varied by at most {drift:.4f} s")
     return growth < 5 and len(set(open_files)) == 1 and status["seconds"] == hours * 3600 and drift < 1 / SAMPLE_RATE
 
 
