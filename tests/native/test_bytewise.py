@@ -7,6 +7,12 @@ import numpy as np
 import pytest
 
 from harken.native import bytewise
+from harken.native.jit import kernel
+
+
+@kernel
+def apply(*arguments):
+    bytewise.apply(*arguments)
 
 
 def naive(x, weights, bias, floor):
@@ -15,13 +21,13 @@ def naive(x, weights, bias, floor):
     return np.maximum((np.rint((x - least) / step) * step + least) @ (np.rint(weights / steps) * steps) + bias, floor)
 
 
-@pytest.mark.parametrize(("inputs", "outputs", "floor"), [(8, 16, -np.inf), (160, 320, 0.0), (384, 160, -np.inf)])
+@pytest.mark.parametrize(("inputs", "outputs", "floor"), [(32, 32, -np.inf), (160, 320, 0.0), (384, 160, -np.inf)])
 def test_gives_the_product_of_the_rounded_values(inputs, outputs, floor):
     rng = np.random.default_rng(inputs)
     x, weights, bias = (rng.standard_normal(s, np.float32) for s in ((4, inputs), (inputs, outputs), outputs))
     x[3], weights[:, 0] = np.arange(inputs) > 0, 1  # the largest sums that there are
     out = np.empty((4, outputs), np.float32)
-    bytewise.apply(x, *bytewise.pack(weights, bias), floor, bytewise.scratch(400), out)
+    apply(x, *bytewise.pack(weights, bias), floor, bytewise.scratch(416), out)
     np.testing.assert_allclose(out, naive(x, weights, bias, floor), atol=1e-3)
 
 

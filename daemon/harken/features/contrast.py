@@ -5,6 +5,7 @@ import numpy as np
 from harken.arrays import Floats
 from harken.features.mfcc import BANDS
 from harken.native.jit import kernel
+from harken.native.lanes import LANES, highest, interleaved, load, maximum, minimum, splat, store
 
 _RANGE = np.float32(60)  # dB
 _PEAK_DECAY = np.float32(0.12)  # dB in each 10 ms
@@ -22,19 +23,20 @@ def new_trackers() -> Floats:
 def contrast(bands: Floats, trackers: Floats, out: Floats) -> None:
     """Turn (windows, BANDS or more) levels in dB into (windows, BANDS, 2) values of order 1."""
     for t in range(len(bands)):
-        loudest = bands[t, 0]
-        for band in range(BANDS):
-            loudest = max(loudest, bands[t, band])
+        louder = load(bands, (t, 0))
+        for band in range(LANES, BANDS, LANES):
+            louder = maximum(louder, load(bands, (t, band)))
+        loudest = highest(louder)
         if trackers[_SEEN] < _SETTLING:
             trackers[_SEEN] += 1
             trackers[_PEAK] = loudest
-            for band in range(BANDS):
-                trackers[band] = bands[t, band]
+            for band in range(0, BANDS, LANES):
+                store(trackers, (band,), load(bands, (t, band)))
         peak = trackers[_PEAK] = max(trackers[_PEAK] - _PEAK_DECAY, loudest)
-        for band in range(BANDS):
-            level = max(bands[t, band], peak - _RANGE)
-            floor = max(trackers[band], peak - _RANGE)
+        for band in range(0, BANDS, LANES):
+            level = maximum(load(bands, (t, band)), splat(peak - _RANGE))
+            floor = maximum(load(trackers, (band,)), splat(peak - _RANGE))
             above = level - floor
-            trackers[band] = floor + above * (_FLOOR_RISE if above > 0 else _FLOOR_FALL)
-            out[t, band, 0] = (level - peak) * np.float32(1 / 15) + np.float32(2)
-            out[t, band, 1] = above * np.float32(1 / 12) - np.float32(0.75)
+            store(trackers, (band,), floor + minimum(above * splat(_FLOOR_RISE), above * splat(_FLOOR_FALL)))
+            below_peak = (level - splat(peak)) * splat(1 / 15) + splat(2.0)
+            store(out, (t, band, 0), interleaved(below_peak, above * splat(1 / 12) - splat(0.75)))

@@ -14,9 +14,10 @@ from harken.features.contrast import contrast, new_trackers
 from harken.features.mfcc import BANDS, cosine_basis
 from harken.features.outputs import LATENESS, SAID_DIMENSIONS, VOICE_DIMENSIONS, Cue
 from harken.native import bytewise
-from harken.native.dense import COLUMNS, aligned_zeros, multiply, pack
+from harken.native.dense import COLUMNS, multiply, pack
 from harken.native.jit import inlined, kernel
-from harken.native.lanes import LANES, fma, load, maximum, splat, store, total
+from harken.native.lanes import LANES, fma, load, maximum, of_width, splat, store, total
+from harken.native.records import Record, record
 
 VOICE_SHARE = 0.35  # of a frame's squared length, at most
 _VOICE_DOUBT = 0.15  # the shape is small where the network is unsure of it, and this keeps it small
@@ -25,28 +26,54 @@ _DIMENSIONS, _CUES = SAID_DIMENSIONS + VOICE_DIMENSIONS, len(Cue)
 _WINDOWS = 2 * STEP_FRAMES
 _PATCH_WINDOWS, _PATCH_BANDS, _PATCH_STRIDE, _PATCHES = 4, 8, 4, 9
 _KEPT_WINDOWS = _PATCH_WINDOWS - 2  # that the next step's patches reach back to
-_RING_FRAMES = 32  # of each block's input that are remembered: a power of two, above any filter's reach
+_WIDE = 32  # channels at a time
+_load_wide, _splat_wide = of_width(_WIDE)
 
-Tables = tuple[Any, ...]
 
-
-def tables(weights: Mapping[str, Any]) -> Tables:
+def tables(weights: Mapping[str, Any]) -> Record:
     """Lay the arrays of a weights file out for the kernel. Any number of encoders can share the result."""
 
     def floats(name: str) -> Floats:
         return np.array(weights[name], np.float32)
 
     def of_blocks(name: str) -> tuple[Any, Floats]:
-        panels, scales = zip(*map(bytewise.pack, floats(name), floats(f"{name}_bias")), strict=True)
-        stacked = aligned_zeros(len(panels), *panels[0].shape).view(np.int32)
-        stacked[:] = panels
-        return stacked, np.array(scales)
+        panels, scales = zip(*map(bytewise.pack, weights[name], floats(f"{name}_bias")), strict=True)
+        return np.array(panels), np.array(scales)
 
-    front = pack(cosine_basis().T), pack(floats("patch")), floats("patch_bias"), pack(floats("ripple"))
-    return (
-        (*front, floats("ripple_bias"), *bytewise.pack(floats("merge"), floats("merge_bias"))),
-        (floats("taps"), np.array(weights["dilations"]), *of_blocks("up"), *of_blocks("down")),
-        (pack(floats("head")), floats("head_bias")),
+    merge, merge_scales = bytewise.pack(floats("merge"), floats("merge_bias"))
+    (up, up_scales), (down, down_scales) = of_blocks("up"), of_blocks("down")
+    return record(
+        to_bands=pack(cosine_basis().T),
+        **{name: pack(floats(name)) for name in ("patch", "ripple", "head")},
+        **{name: floats(name) for name in ("patch_bias", "ripple_bias", "head_bias", "taps")},
+        dilations=np.array(weights["dilations"]),
+        merge=merge,
+        merge_scales=merge_scales,
+        up=up,
+        up_scales=up_scales,
+        down=down,
+        down_scales=down_scales,
+    )
+
+
+def _new_state(weights: Any) -> Record:
+    """What a stream remembers, and then its working space."""
+    (blocks, taps, channels), inner = weights["taps"].shape, weights["up_scales"].shape[-1]
+    in_patch, in_ripple = len(weights["patch_bias"]), len(weights["ripple_bias"])
+    found = in_ripple + _PATCHES * in_patch
+    return record(
+        trackers=new_trackers(),
+        contrasts=(_KEPT_WINDOWS + _WINDOWS, BANDS, 2),
+        rings=(blocks, STEP_FRAMES + (taps - 1) * weights["dilations"].max(), channels),
+        bands=(_WINDOWS, len(weights["to_bands"]) * COLUMNS),
+        patches=(STEP_FRAMES * _PATCHES, weights["patch"].shape[1]),
+        in_patches=(STEP_FRAMES * _PATCHES, in_patch),
+        found=(STEP_FRAMES, found),
+        hidden=(STEP_FRAMES, channels),
+        mixed=(STEP_FRAMES, channels),
+        inner=(STEP_FRAMES, inner),
+        outputs=(STEP_FRAMES, len(weights["head"]) * COLUMNS),
+        rounded=bytewise.scratch(max(inner, found)),
     )
 
 
@@ -57,7 +84,7 @@ def _add_bias(x: Floats, bias: Floats, least: float) -> None:
             store(x, (row, c), maximum(load(x, (row, c)) + load(bias, (c,)), splat(least)))
 
 
-@kernel
+@inlined
 def _normalise(x: Floats, first: int, stop: int, squared: float, doubt: float, out: Floats) -> None:
     """Scale these columns of each row to a squared length; less, if theirs is not far above `doubt`."""
     for row in range(len(x)):
@@ -69,79 +96,74 @@ def _normalise(x: Floats, first: int, stop: int, squared: float, doubt: float, o
             store(out, (row, c), load(x, (row, c)) * scale)
 
 
-@kernel
-def _embed(cepstra: Floats, ripples: Floats, weights: Tables, state: Tables, work: Tables, x: Floats) -> None:
+@inlined
+def _embed(cepstra: Floats, ripples: Floats, weights: Any, state: Any) -> None:
     """One step to its first hidden frames: a small layer over each patch of bands, one over the ripple, and a merge."""
-    to_bands, patch, patch_bias, ripple, ripple_bias, merge, merge_scales = weights
-    trackers, contrasts = state
-    bands = np.empty((_WINDOWS, len(to_bands) * COLUMNS), np.float32)
-    multiply(cepstra, to_bands, bands)
-    rows = contrasts.reshape(len(contrasts), 2 * BANDS)
+    contrasts, patches, in_patches, found = state.contrasts[:], state.patches[:], state.in_patches[:], state.found[:]
+    multiply(cepstra, weights.to_bands[:], state.bands[:])
     for window in range(_KEPT_WINDOWS):
-        for c in range(0, 2 * BANDS, LANES):
-            store(rows, (window, c), load(rows, (_WINDOWS + window, c)))
-    contrast(bands, trackers, contrasts[_KEPT_WINDOWS:])
-    patches = np.empty((STEP_FRAMES * _PATCHES, patch.shape[1]), np.float32)
+        for band in range(0, BANDS, LANES // 2):
+            store(contrasts, (window, band, 0), load(contrasts, (_WINDOWS + window, band, 0)))
+    contrast(state.bands[:], state.trackers[:], contrasts[_KEPT_WINDOWS:])
     for frame in range(STEP_FRAMES):
         for place in range(_PATCHES):
             for window in range(_PATCH_WINDOWS):
-                for c in range(0, 2 * _PATCH_BANDS, LANES):
-                    values = load(rows, (2 * frame + window, 2 * _PATCH_STRIDE * place + c))
-                    store(patches, (frame * _PATCHES + place, 2 * _PATCH_BANDS * window + c), values)
-    in_patches = np.empty((len(patches), len(patch_bias)), np.float32)
-    multiply(patches, patch, in_patches)
-    _add_bias(in_patches, patch_bias, 0.0)
-    width = _PATCHES * len(patch_bias)
-    found = np.empty((STEP_FRAMES, len(ripple_bias) + width), np.float32)
-    multiply(ripples, ripple, found)
-    _add_bias(found, ripple_bias, 0.0)
-    by_frame = in_patches.reshape(STEP_FRAMES, width)
+                for band in range(0, _PATCH_BANDS, LANES // 2):
+                    values = load(contrasts, (2 * frame + window, _PATCH_STRIDE * place + band, 0))
+                    store(patches, (frame * _PATCHES + place, 2 * (_PATCH_BANDS * window + band)), values)
+    multiply(patches, weights.patch[:], in_patches)
+    _add_bias(in_patches, weights.patch_bias[:], 0.0)
+    multiply(ripples, weights.ripple[:], found)
+    _add_bias(found, weights.ripple_bias[:], 0.0)
     for frame in range(STEP_FRAMES):
-        for c in range(0, width, LANES):
-            store(found, (frame, len(ripple_bias) + c), load(by_frame, (frame, c)))
-    bytewise.apply(found, merge, merge_scales, -np.inf, work, x)
+        for c in range(0, _PATCHES * in_patches.shape[1], LANES):  # on through the rows of the frame's patches
+            store(found, (frame, len(weights.ripple_bias) + c), load(in_patches, (frame * _PATCHES, c)))
+    bytewise.apply(found, weights.merge[:], weights.merge_scales[:], -np.inf, state.rounded[:], state.hidden[:])
 
 
 @inlined
 def _filter(x: Floats, taps: Floats, dilation: int, ring: Floats, now: int, out: Floats) -> None:
-    """Remember one step's frames, and filter each channel over time."""
+    """Remember one step's frames, and filter each channel over time. It uses as little of the ring as it can, since
+    the weights alone all but fill the processor's cache."""
+    size = STEP_FRAMES + (len(taps) - 1) * dilation
+    first = now % size
     for row in range(STEP_FRAMES):
-        for c in range(0, x.shape[1], LANES):
-            store(ring, ((now + row) % _RING_FRAMES, c), load(x, (row, c)))
-            store(out, (row, c), splat(0.0))
-        for tap in range(len(taps)):
-            then = (now + row - (len(taps) - 1 - tap) * dilation) % _RING_FRAMES
-            for c in range(0, x.shape[1], LANES):
-                store(out, (row, c), fma(load(ring, (then, c)), load(taps, (tap, c)), load(out, (row, c))))
+        newest = first + row - size * (first + row >= size)
+        for c in range(0, x.shape[1], _WIDE):
+            store(ring, (newest, c), _load_wide(x, (row, c)))
+            filtered = _splat_wide(0.0)
+            for tap in range(len(taps)):
+                then = newest - (len(taps) - 1 - tap) * dilation
+                filtered = fma(_load_wide(ring, (then + size * (then < 0), c)), _load_wide(taps, (tap, c)), filtered)
+            store(out, (row, c), filtered)
 
 
 @kernel
 def _encode(
-    cepstra: Floats, ripples: Floats, weights: Tables, state: Tables, now: int, frames: Floats, cues: Floats
+    cepstra: Floats, ripples: Floats, shared: Record, own: Record, now: int, frames: Floats, cues: Floats
 ) -> None:
-    front, (taps, dilations, up, up_scales, down, down_scales), (head, head_bias) = weights
-    front_state, work, rings, x, mixed, hidden, outputs = state
-    channels, width = x.shape[1], frames.shape[1]
-    zero = width - width  # not a literal, for which numba would compile `_normalise` again
+    weights, state = shared[0], own[0]
+    hidden, mixed, inner, outputs = state.hidden[:], state.mixed[:], state.inner[:], state.outputs[:]
+    channels, rounded = hidden.shape[1], state.rounded[:]
     for first in range(0, len(frames), STEP_FRAMES):
         step = slice(first, first + STEP_FRAMES)
-        _embed(cepstra[2 * first : 2 * first + _WINDOWS], ripples[step], front, front_state, work, x)
-        for block in range(len(up)):
-            _filter(x, taps[block], dilations[block], rings[block], now + first, mixed)
-            _normalise(mixed, zero, channels, float(channels), 1e-5 * channels, mixed)
-            bytewise.apply(mixed, up[block], up_scales[block], 0.0, work, hidden)
-            bytewise.apply(hidden, down[block], down_scales[block], -np.inf, work, mixed)
+        _embed(cepstra[2 * first : 2 * first + _WINDOWS], ripples[step], weights, state)
+        for block in range(len(weights.up)):
+            _filter(hidden, weights.taps[block], weights.dilations[block], state.rings[block], now + first, mixed)
+            _normalise(mixed, 0, channels, float(channels), 1e-5 * channels, mixed)
+            bytewise.apply(mixed, weights.up[block], weights.up_scales[block], 0.0, rounded, inner)
+            bytewise.apply(inner, weights.down[block], weights.down_scales[block], -np.inf, rounded, mixed)
             for row in range(STEP_FRAMES):
-                for c in range(0, channels, LANES):
-                    store(x, (row, c), load(x, (row, c)) + load(mixed, (row, c)))
-        _normalise(x, zero, channels, float(channels), 1e-5 * channels, x)
-        multiply(x, head, outputs)
-        _add_bias(outputs, head_bias, -np.inf)
-        _normalise(outputs, zero, width - VOICE_DIMENSIONS, 1 - VOICE_SHARE, 1e-5, frames[step])
-        _normalise(outputs, width - VOICE_DIMENSIONS, width, VOICE_SHARE, _VOICE_DOUBT, frames[step])
+                for c in range(0, channels, _WIDE):
+                    store(hidden, (row, c), _load_wide(hidden, (row, c)) + _load_wide(mixed, (row, c)))
+        _normalise(hidden, 0, channels, float(channels), 1e-5 * channels, hidden)
+        multiply(hidden, weights.head[:], outputs)
+        _add_bias(outputs, weights.head_bias[:], -np.inf)
+        _normalise(outputs, 0, SAID_DIMENSIONS, 1 - VOICE_SHARE, 1e-5, frames[step])
+        _normalise(outputs, SAID_DIMENSIONS, _DIMENSIONS, VOICE_SHARE, _VOICE_DOUBT, frames[step])
         for row in range(STEP_FRAMES):
             for cue in range(_CUES):
-                cues[first + row, cue] = outputs[row, width + cue]
+                cues[first + row, cue] = outputs[row, _DIMENSIONS + cue]
 
 
 class Encoder:
@@ -149,16 +171,8 @@ class Encoder:
 
     dimensions, lateness = _DIMENSIONS, LATENESS
 
-    def __init__(self, weights: Tables) -> None:
-        self._weights = weights
-        (*_, merge, _), (taps, _, _, up_scales, _, _), (head, _) = weights
-        (blocks, _, channels), hidden = taps.shape, up_scales.shape[-1]
-        self._state = (
-            (new_trackers(), np.zeros((_KEPT_WINDOWS + _WINDOWS, BANDS, 2), np.float32)),
-            bytewise.scratch(max(hidden, merge.itemsize * merge.shape[1])),
-            aligned_zeros(blocks, _RING_FRAMES, channels),
-            *(aligned_zeros(STEP_FRAMES, n) for n in (channels, channels, hidden, len(head) * COLUMNS)),
-        )
+    def __init__(self, weights: Record) -> None:
+        self._weights, self._state = weights, _new_state(weights[0])
         self._now = 0
 
     def push(self, cepstra: Floats, ripples: Floats) -> tuple[Floats, Floats]:

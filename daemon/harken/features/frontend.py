@@ -13,12 +13,13 @@ from harken.features.gate import levels_of
 from harken.features.mfcc import BANDS, Mfcc, cosine_basis
 from harken.features.outputs import VOICE_DIMENSIONS, Cue, Lateness
 from harken.native.dense import multiply, pack
+from harken.native.records import Record
 
 WEIGHTS = harken_data.FOLDER / "encoder.npz"
 
 
 @functools.cache
-def _weights() -> encoder.Tables:
+def _weights() -> Record:
     with np.load(WEIGHTS) as weights:
         return encoder.tables(weights)
 

@@ -33,14 +33,18 @@ class Stretch(NamedTuple):
     closes: bool  # whether the utterance ends with it
 
 
-@kernel
 def rises(samples: Floats, floors: Floats, levels: Floats) -> Floats:
     """Write each frame's level, and say of each step how many times the noise floor's power it has.
 
     There are two floors, after two difference filters that both reject DC and hum: one for vowels, one for hiss.
     Their sum weights the level roughly as the ear does, and reads a 1 kHz tone at its true level.
     """
-    out = np.zeros(len(samples) // STEP_SAMPLES, np.float32)
+    _rises(samples, floors, levels, out := np.zeros(len(samples) // STEP_SAMPLES, np.float32))
+    return out
+
+
+@kernel
+def _rises(samples: Floats, floors: Floats, levels: Floats, out: Floats) -> None:
     for step in range(len(out)):
         low = high = 0.0
         for frame in range(step * STEP_FRAMES, (step + 1) * STEP_FRAMES):
@@ -55,16 +59,22 @@ def rises(samples: Floats, floors: Floats, levels: Floats) -> Floats:
             ratio = max(energy / STEP_SAMPLES, _SILENCE) / floors[band]
             out[step] = max(out[step], ratio)
             floors[band] *= ratio ** (0.04 if ratio > 1 else 0.4)
-    return out
 
 
 @kernel
-def _amplified(samples: Floats, mean: float, gain: float) -> NDArray[np.int16]:
-    pcm = np.empty(len(samples), np.int16)
-    for n in range(len(samples)):
-        value = (samples[n] - np.float32(mean)) * np.float32(gain) * np.float32(32768)
-        pcm[n] = min(max(np.rint(value), np.float32(-32768)), np.float32(32767))
-    return pcm
+def _amplify(steps: Floats, levels: Floats, step: int, pcm: NDArray[np.int16]) -> None:
+    """Write a step's loudest frame at _VAD_LEVEL, without its mean."""
+    loudest = step * STEP_FRAMES
+    for frame in range(loudest, loudest + STEP_FRAMES):
+        loudest = frame if levels[frame] > levels[loudest] else loudest
+    samples, sums = steps[loudest * FRAME_SAMPLES :], splat(0.0)
+    for n in range(0, FRAME_SAMPLES, LANES):
+        sums = sums + load(samples, (n,))
+    mean, gain = np.float32(total(sums) / FRAME_SAMPLES), np.float32(10 ** ((_VAD_LEVEL - levels[loudest]) / 20))
+    for n in range(FRAME_SAMPLES):
+        pcm[n] = min(
+            max(np.rint((samples[n] - mean) * gain * np.float32(32768)), np.float32(-32768)), np.float32(32767)
+        )
 
 
 def levels_of(steps: Floats) -> Floats:
@@ -79,6 +89,7 @@ class Gate:
         self._vad = webrtcvad.Vad(0)
         # The floors start low and rise to the room's noise in a few seconds, so a new gate errs on the open side.
         self._floors = np.full(2, 1e-8, np.float32)
+        self._pcm = np.zeros(FRAME_SAMPLES, np.int16)
         self._steps = 0
         self._remaining = 0  # steps until it closes
         self._held = np.zeros(0, np.float32)  # the pre-roll
@@ -114,11 +125,8 @@ class Gate:
         return stretches
 
     def _is_speech(self, steps: Floats, levels: Floats, step: int) -> bool:
-        frame = step * STEP_FRAMES + int(levels[step * STEP_FRAMES : (step + 1) * STEP_FRAMES].argmax())
-        samples = steps[frame * FRAME_SAMPLES : (frame + 1) * FRAME_SAMPLES]
-        gain = 10 ** ((_VAD_LEVEL - float(levels[frame])) / 20)
-        pcm = _amplified(samples, float(samples.sum()) / FRAME_SAMPLES, gain)
-        return bool(self._vad.is_speech(pcm.tobytes(), SAMPLE_RATE))
+        _amplify(steps, levels, step, self._pcm)
+        return bool(self._vad.is_speech(self._pcm.tobytes(), SAMPLE_RATE))
 
     def _hold(self, steps: Floats, levels: Floats, begin: int, end: int) -> None:
         samples, levels = _cut(steps, levels, max(begin, end - PRE_ROLL), end)

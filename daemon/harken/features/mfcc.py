@@ -1,15 +1,16 @@
 """Streaming MFCCs. Eight windows go through the FFT together, one in each SIMD lane."""
 
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
-from harken.arrays import Floats, Ints
+from harken.arrays import Floats
 from harken.audio import SAMPLE_RATE
 from harken.features import FRAME_SAMPLES, STEP_SAMPLES
-from harken.native.dense import aligned_zeros, multiply, pack
+from harken.native.dense import COLUMNS, multiply, pack
 from harken.native.jit import inlined, kernel
-from harken.native.lanes import LANES, fma, load, splat, store
+from harken.native.lanes import LANES, columns, fma, load, maximum, padded, root, splat, store
+from harken.native.records import Record, record
 
 WINDOW = 512
 HOP = STEP_SAMPLES // LANES
@@ -38,103 +39,104 @@ def cosine_basis() -> Floats:
     return np.asarray(basis / np.linalg.norm(basis, axis=0), np.float32)
 
 
-class _Plan(NamedTuple):
-    window: Floats
-    order: Ints  # the FFT's bit reversal
-    cos: Floats
-    sin: Floats
-    filters: Floats
-    spans: Ints  # (BANDS, 2): the bins where each filter is not zero
-    basis: Floats
-
-
-def _plan() -> _Plan:
-    angle = 2 * np.pi * np.arange(WINDOW) / WINDOW
-    bits = _HALF.bit_length() - 1
-    filters = mel_filters()
-    return _Plan(
-        window=(0.5 - 0.5 * np.cos(angle)).astype(np.float32),
-        order=np.array([int(f"{n:0{bits}b}"[::-1], 2) for n in range(_HALF)]),
-        cos=np.cos(angle).astype(np.float32),
-        sin=-np.sin(angle).astype(np.float32),
-        filters=filters,
-        spans=np.array([np.flatnonzero(row)[[0, -1]] + [0, 1] for row in filters]),
-        basis=pack(cosine_basis()),
-    )
-
-
-_PLAN = tuple(_plan())  # numba recognises a plain tuple much faster than a named one
-
-
-@kernel
-def _fft(real: Floats, imaginary: Floats, cos: Floats, sin: Floats) -> None:
-    """In place, radix 2, on input in bit-reversed order."""
-    half = 1
-    while half < _HALF:
-        for k in range(half):
-            c, s = splat(cos[k * _HALF // half]), splat(sin[k * _HALF // half])
-            for a in range(k, _HALF, 2 * half):
-                br, bi = load(real, (a + half, 0)), load(imaginary, (a + half, 0))
-                tr, ti = br * c - bi * s, fma(br, s, bi * c)
-                ar, ai = load(real, (a, 0)), load(imaginary, (a, 0))
-                store(real, (a, 0), ar + tr)
-                store(imaginary, (a, 0), ai + ti)
-                store(real, (a + half, 0), ar - tr)
-                store(imaginary, (a + half, 0), ai - ti)
-        half *= 2
+# The kernels hold these as constants.
+_ANGLES = 2 * np.pi * np.arange(WINDOW) / WINDOW
+_HANN = (0.5 - 0.5 * np.cos(_ANGLES)).astype(np.float32)
+_COS, _SIN = np.cos(_ANGLES).astype(np.float32), -np.sin(_ANGLES).astype(np.float32)
+_BIT_REVERSED = np.array([int(f"{n:0{_HALF.bit_length() - 1}b}"[::-1], 2) for n in range(_HALF)], np.uint8)
+_FILTERS = mel_filters()
+_SPANS = np.array([np.flatnonzero(row)[[0, -1]] + [0, 1] for row in _FILTERS], np.uint16)  # where each is not zero
+_BASIS = pack(cosine_basis())
 
 
 @inlined
-def _ripple(power: Floats, out: Floats) -> None:
+def _turn(n: int) -> tuple[Any, Any]:
+    return splat(_COS[np.uint64(n)]), splat(_SIN[np.uint64(n)])
+
+
+@inlined
+def _get(spectrum: Floats, n: int) -> tuple[Any, Any]:
+    return load(spectrum, (n, 0, 0)), load(spectrum, (n, 1, 0))
+
+
+@inlined
+def _put(spectrum: Floats, n: int, value: tuple[Any, Any]) -> None:
+    store(spectrum, (n, 0, 0), value[0])
+    store(spectrum, (n, 1, 0), value[1])
+
+
+@inlined
+def _butterfly(a: tuple[Any, Any], b: tuple[Any, Any], turn: tuple[Any, Any]) -> tuple[Any, Any]:
+    """a + b * turn and a - b * turn, each a pair of real and imaginary lanes."""
+    real, imaginary = b[0] * turn[0] - b[1] * turn[1], fma(b[0], turn[1], b[1] * turn[0])
+    return (a[0] + real, a[1] + imaginary), (a[0] - real, a[1] - imaginary)
+
+
+@inlined
+def _fft(spectrum: Floats) -> None:
+    """In place, on input in bit-reversed order. Each pass over it does two stages of radix 2."""
+    apart, angle = 1, _HALF // 2
+    while angle:
+        for k in range(apart):
+            first, even, odd = _turn(2 * k * angle), _turn(k * angle), _turn((k + apart) * angle)
+            for group in range(angle // 2):
+                n = k + 4 * apart * group
+                a, b = _butterfly(_get(spectrum, n), _get(spectrum, n + apart), first)
+                c, d = _butterfly(_get(spectrum, n + 2 * apart), _get(spectrum, n + 3 * apart), first)
+                (a, c), (b, d) = _butterfly(a, c, even), _butterfly(b, d, odd)
+                _put(spectrum, n, a)
+                _put(spectrum, n + apart, b)
+                _put(spectrum, n + 2 * apart, c)
+                _put(spectrum, n + 3 * apart, d)
+        apart, angle = 4 * apart, angle // 4
+
+
+@inlined
+def _ripple(power: Floats, around: Floats, out: Floats) -> None:
     """One row for each pair of windows."""
     for k in range(RIPPLE_BINS):
-        around = splat(POWER_FLOOR)
-        for near in range(-_RIPPLE_REACH_BINS, _RIPPLE_REACH_BINS + 1):
-            around = around + load(power, (_FIRST_RIPPLE_BIN + k + near, 0))
-        store(power, (0, 0), around * splat(1 / (2 * _RIPPLE_REACH_BINS + 1)))  # no filter reads bin 0
+        near = splat(POWER_FLOOR)
+        for offset in range(-_RIPPLE_REACH_BINS, _RIPPLE_REACH_BINS + 1):
+            near = near + load(power, (_FIRST_RIPPLE_BIN + k + offset, 0))
+        store(around, (k, 0), near * splat(1 / (2 * _RIPPLE_REACH_BINS + 1)))
+    for k in range(0, RIPPLE_BINS, LANES):
+        own, mean = columns(power, (_FIRST_RIPPLE_BIN + k, 0), LANES), columns(around, (k, 0), LANES)
         for pair in range(LANES // 2):
-            own = power[_FIRST_RIPPLE_BIN + k, 2 * pair] + power[_FIRST_RIPPLE_BIN + k, 2 * pair + 1]
-            mean = power[0, 2 * pair] + power[0, 2 * pair + 1]
-            out[pair, k] = np.float32(2) * np.sqrt(own / mean) - np.float32(1.7)  # about 0 for noise
+            ratio = (own[2 * pair] + own[2 * pair + 1]) / (mean[2 * pair] + mean[2 * pair + 1])
+            store(out, (pair, k), splat(2.0) * root(ratio) - splat(1.7))  # about 0 for noise
 
 
 @kernel
-def _transform(
-    samples: Floats, recent: Floats, work: Floats, tables: tuple[Any, ...], out: Floats, ripples: Floats
-) -> None:
-    window, order, cos, sin, filters, spans, basis = tables
-    real, imaginary, power = work[0], work[1], work[2]
-    bands = np.empty((LANES, BANDS), np.float32)
-    cepstra = np.empty((LANES, basis.shape[0] * basis.shape[2]), np.float32)
+def _transform(samples: Floats, own: Record, out: Floats, ripples: Floats) -> None:
+    state = own[0]
+    recent, spectrum, power, energies = state.recent[:], state.spectrum[:], state.power[:], state.energies[:]
+    bands, cepstra = state.bands[:], state.cepstra[:]
     for step in range(len(samples) // STEP_SAMPLES):
         for n in range(0, _OVERLAP, LANES):
             store(recent, (n,), load(recent, (STEP_SAMPLES + n,)))
         for n in range(0, STEP_SAMPLES, LANES):
             store(recent, (_OVERLAP + n,), load(samples, (step * STEP_SAMPLES + n,)))
         # A real signal goes through an FFT of half the size, with its odd samples as the imaginary part.
-        for n in range(_HALF):
-            row = np.uint64(order[n])
-            for lane in range(LANES):
-                real[row, lane] = recent[lane * HOP + 2 * n] * window[2 * n]
-                imaginary[row, lane] = recent[lane * HOP + 2 * n + 1] * window[2 * n + 1]
-        _fft(real, imaginary, cos, sin)
+        for n in range(0, WINDOW, LANES):
+            for offset, windows in enumerate(columns(recent, (n,), HOP)):
+                store(spectrum, (_BIT_REVERSED[(n + offset) // 2], offset % 2, 0), windows * splat(_HANN[n + offset]))
+        _fft(spectrum)
         for k in range(1, _HALF):
-            ar, ai = load(real, (k, 0)), load(imaginary, (k, 0))
-            br, bi = load(real, (_HALF - k, 0)), load(imaginary, (_HALF - k, 0))
-            c, s = splat(cos[k]), splat(sin[k])
+            (ar, ai), (br, bi), (c, s) = _get(spectrum, k), _get(spectrum, _HALF - k), _turn(k)
             xr = ar + br + (ai + bi) * c - (br - ar) * s
             xi = ai - bi + (ai + bi) * s + (br - ar) * c
             store(power, (k, 0), fma(xr, xr, xi * xi) * splat(0.25))
         if len(ripples):
-            _ripple(power, ripples[step * (LANES // 2) :])
+            _ripple(power, state.around[:], ripples[step * (LANES // 2) :])
         for band in range(BANDS):
             energy = splat(0.0)
-            for k in range(spans[band, 0], spans[band, 1]):
-                energy = fma(splat(filters[band, k]), load(power, (k, 0)), energy)
-            store(power, (0, 0), energy)
+            for k in range(np.uint64(_SPANS[band, 0]), np.uint64(_SPANS[band, 1])):
+                energy = fma(splat(_FILTERS[band, k]), load(power, (k, 0)), energy)
+            store(energies, (band, 0), maximum(energy, splat(POWER_FLOOR)))
+        for band in range(BANDS):
             for lane in range(LANES):
-                bands[lane, band] = np.float32(10 / np.log(10)) * np.log(max(power[0, lane], np.float32(POWER_FLOOR)))
-        multiply(bands, basis, cepstra)
+                bands[lane, band] = np.float32(10 / np.log(10)) * np.log(energies[band, lane])
+        multiply(bands, state.basis[:], cepstra)
         for lane in range(LANES):
             for n in range(0, BANDS, LANES):
                 store(out, (step * LANES + lane, n), load(cepstra, (lane, n)))
@@ -144,8 +146,17 @@ class Mfcc:
     """Row n is the window that ends at sample (n + 1) * HOP, with zeros before the stream's start."""
 
     def __init__(self) -> None:
-        self._recent = np.zeros(_OVERLAP + STEP_SAMPLES, np.float32)
-        self._work = aligned_zeros(3, _HALF, LANES)
+        self._state = record(
+            recent=(_OVERLAP + STEP_SAMPLES,),
+            spectrum=(_HALF, 2, LANES),
+            power=(_HALF, LANES),
+            around=(RIPPLE_BINS, LANES),
+            energies=(BANDS, LANES),
+            bands=(LANES, BANDS),
+            cepstra=(LANES, padded(BANDS, COLUMNS)),
+            basis=_BASIS,
+        )
+        self._recent = self._state[0]["recent"]
 
     def push(self, steps: Floats) -> Floats:
         """Turn a whole number of steps of samples into (samples / HOP, BANDS)."""
@@ -164,5 +175,5 @@ class Mfcc:
             raise ValueError(f"expected a multiple of {STEP_SAMPLES} samples, got {len(steps)}")
         out = np.empty((len(steps) // HOP, BANDS), np.float32)
         ripples = np.empty((ripple_rows, RIPPLE_BINS), np.float32)
-        _transform(steps, self._recent, self._work, _PLAN, out, ripples)
+        _transform(steps, self._state, out, ripples)
         return out, ripples

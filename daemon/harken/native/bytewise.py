@@ -7,28 +7,46 @@ from typing import Any
 
 import numpy as np
 from llvmlite import ir
-from numba import types
-from numba.core import cgutils
+from numba import config, types
+from numba.core.codegen import get_host_cpu_features
 from numba.extending import intrinsic, models, register_model
 from numpy.typing import NDArray
 
 from harken.arrays import Floats
-from harken.native.dense import COLUMNS, ROWS, aligned_zeros
-from harken.native.jit import inlined, kernel
-from harken.native.lanes import LANES, LANES_TYPE, address, fma, load, maximum, minimum, splat, store
+from harken.native.dense import ROWS
+from harken.native.jit import inlined
+from harken.native.lanes import (
+    Lanes,
+    address,
+    call,
+    fma,
+    halves,
+    highest,
+    lowest,
+    maximum,
+    minimum,
+    of_width,
+    picked,
+    repeated,
+    store,
+)
 
 _TOP = 127
 _GROUP = 4  # bytes in a lane
 
-Bytes = NDArray[np.uint8]
-Layer = tuple[NDArray[np.int32], Floats]
+_FEATURES = set((get_host_cpu_features() if config.CPU_FEATURES is None else config.CPU_FEATURES).split(","))
+# Outputs that are summed at once. With ROWS rows they fill eight x86 registers, which keeps the multipliers busy.
+_PANEL = 32 if "+avx512vnni" in _FEATURES else 16
+_load, _splat = of_width(_PANEL)
+
+Fours = NDArray[np.int32]  # groups of four bytes
 
 
 def _vector(bits: int, count: int) -> Any:
     return ir.VectorType(ir.IntType(bits), count)
 
 
-_WORDS = _vector(32, LANES)
+_WORDS = _vector(32, _PANEL)
 
 
 class _SumsType(types.Type):
@@ -40,36 +58,24 @@ _SUMS = _SumsType()
 register_model(_SumsType)(lambda manager, kind: models.PrimitiveModel(manager, kind, _WORDS))
 
 
-def _call(builder: Any, name: str, result: Any, *args: Any) -> Any:
-    kind = ir.FunctionType(result, [arg.type for arg in args])
-    return builder.call(cgutils.get_or_insert_function(builder.module, kind, name), args)
-
-
-def _picked(builder: Any, a: Any, b: Any, places: range) -> Any:
-    return builder.shuffle_vector(a, b, _vector(32, len(places))(list(places)))
-
-
-def _emit_dot(builder: Any, features: list[str], sums: Any, inputs: Any, weights: Any) -> Any:
-    if "+avxvnni" in features or {"+avx512vnni", "+avx512vl"} <= set(features):
-        return _call(builder, "llvm.x86.avx512.vpdpbusd.256", _WORDS, sums, inputs, weights)
-    inputs, weights = (builder.bitcast(words, _vector(8, 32)) for words in (inputs, weights))
-    if "+avx2" in features:
-        pairs = _call(builder, "llvm.x86.avx2.pmadd.ub.sw", _vector(16, 16), inputs, weights)
-        return builder.add(sums, _call(builder, "llvm.x86.avx2.pmadd.wd", _WORDS, pairs, _vector(16, 16)([1] * 16)))
-    if "+dotprod" in features:
-        halves = []
-        for half in (0, 1):
-            counts = (v.type.count // 2 for v in (sums, inputs, weights))
-            parts = [
-                _picked(builder, v, v, range(half * n, half * n + n))
-                for v, n in zip((sums, inputs, weights), counts, strict=True)
-            ]
-            halves.append(_call(builder, "llvm.aarch64.neon.sdot.v4i32.v16i8", _vector(32, 4), *parts))
-        return _picked(builder, halves[0], halves[1], range(LANES))
+def _emit_dot(builder: Any, sums: Any, inputs: Any, weights: Any) -> Any:
+    count = sums.type.count
+    if count > (4 if "+dotprod" in _FEATURES else _PANEL // 2):  # more than one instruction takes
+        parts = zip(*(halves(builder, vector) for vector in (sums, inputs, weights)), strict=True)
+        low, high = (_emit_dot(builder, *part) for part in parts)
+        return picked(builder, low, high, range(count))
+    if _FEATURES & {"+avxvnni", "+avx512vnni"}:
+        return call(builder, f"llvm.x86.avx512.vpdpbusd.{32 * count}", sums.type, sums, inputs, weights)
+    inputs, weights = (builder.bitcast(words, _vector(8, _GROUP * count)) for words in (inputs, weights))
+    if "+avx2" in _FEATURES:
+        pairs = call(builder, "llvm.x86.avx2.pmadd.ub.sw", _vector(16, 16), inputs, weights)
+        return builder.add(sums, call(builder, "llvm.x86.avx2.pmadd.wd", sums.type, pairs, _vector(16, 16)([1] * 16)))
+    if "+dotprod" in _FEATURES:
+        return call(builder, "llvm.aarch64.neon.sdot.v4i32.v16i8", sums.type, sums, inputs, weights)
     products = builder.mul(builder.sext(inputs, _vector(16, 32)), builder.sext(weights, _vector(16, 32)))
-    pairs = builder.add(*(_picked(builder, products, products, range(first, 32, 2)) for first in (0, 1)))
-    halves = [builder.sext(_picked(builder, pairs, pairs, range(first, 16, 2)), _WORDS) for first in (0, 1)]
-    return builder.add(sums, builder.add(*halves))
+    pairs = builder.add(*(picked(builder, products, products, range(first, 32, 2)) for first in (0, 1)))
+    even, odd = (builder.sext(picked(builder, pairs, pairs, range(first, 16, 2)), sums.type) for first in (0, 1))
+    return builder.add(sums, builder.add(even, odd))
 
 
 @intrinsic
@@ -77,12 +83,8 @@ def _dot(_: Any, panels: Any, index: Any, four: Any, sums: Any) -> Any:
     """Add to each lane the product of the four bytes in `four` with the lane's own four in `panels`."""
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        weights = builder.load(
-            builder.bitcast(address(context, builder, signature, args), _WORDS.as_pointer()), align=4
-        )
-        one = builder.insert_element(_WORDS(ir.Undefined), args[2], ir.IntType(32)(0))
-        features = context.codegen().magic_tuple()[2].split(",")
-        return _emit_dot(builder, features, args[3], builder.shuffle_vector(one, one, _WORDS(None)), weights)
+        weights = builder.load(address(context, builder, signature, args, _WORDS), align=4)
+        return _emit_dot(builder, args[3], repeated(builder, args[2], _PANEL), weights)
 
     return _SUMS(panels, index, types.int32, _SUMS), emit
 
@@ -95,83 +97,67 @@ def _no_sums(_: Any) -> Any:
 @intrinsic
 def _as_lanes(_: Any, sums: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        return builder.sitofp(args[0], context.get_value_type(LANES_TYPE))
+        return builder.sitofp(args[0], context.get_value_type(signature.return_type))
 
-    return LANES_TYPE(_SUMS), emit
+    return Lanes(_PANEL)(_SUMS), emit
 
 
 @intrinsic
-def _store_bytes(_: Any, array: Any, index: Any, lanes: Any) -> Any:
+def _store_bytes(_: Any, fours: Any, index: Any, lanes: Any) -> Any:
     """Each lane's whole part."""
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> None:
-        small = builder.trunc(builder.fptosi(args[2], _WORDS), _vector(8, LANES))
-        builder.store(small, builder.bitcast(address(context, builder, signature, args), small.type.as_pointer()), 1)
+        small = builder.trunc(builder.fptosi(args[2], _WORDS), _vector(8, _PANEL))
+        builder.store(small, address(context, builder, signature, args, small.type), 1)
 
-    return types.void(array, index, LANES_TYPE), emit
+    return types.void(fours, index, Lanes(_PANEL)), emit
 
 
-def pack(weights: Floats, bias: Floats) -> Layer:
-    """Round (inputs, outputs) to bytes, and lay them out as (panels, inputs / 4, COLUMNS) groups of four.
+def pack(weights: Floats, bias: Floats) -> tuple[Fours, Floats]:
+    """Round (inputs, outputs) to bytes, and lay them out as (panels, inputs / 4, outputs of a panel) groups of four.
 
     With them come three values for each output: the size of its weights' step, their sum, and its bias.
     """
-    inputs, outputs = weights.shape
+    (inputs, outputs), weights = weights.shape, weights.astype(np.float32)
+    if inputs % 32 or outputs % 32:  # whatever this processor needs, so that the same layers work on all
+        raise ValueError(f"expected a multiple of 32 inputs and of 32 outputs, got {weights.shape}")
     steps = np.maximum(abs(weights).max(axis=0), 1e-9).astype(np.float32) / _TOP
     rounded = np.rint(weights / steps).astype(np.int8)
-    panels = aligned_zeros(outputs // COLUMNS, inputs // _GROUP, COLUMNS).view(np.int32)
-    grouped = rounded.reshape(-1, _GROUP, len(panels), COLUMNS).transpose(2, 0, 3, 1)
-    panels[:] = np.ascontiguousarray(grouped).view(np.int32)[..., 0]
+    grouped = rounded.reshape(-1, _GROUP, outputs // _PANEL, _PANEL).transpose(2, 0, 3, 1)
+    panels = np.ascontiguousarray(grouped).view(np.int32)[..., 0]
     return panels, np.array([steps, rounded.sum(axis=0) * steps, bias], np.float32)
 
 
 @inlined
-def _round_rows(x: Floats, rounded: Bytes, ranges: Floats) -> None:
-    """Each row gets its own least value and step."""
-    for row in range(ROWS):
-        low = high = load(x, (row, 0))
-        for c in range(LANES, x.shape[1], LANES):
-            low, high = minimum(low, load(x, (row, c))), maximum(high, load(x, (row, c)))
-        store(ranges, (row, 0), low)
-        store(ranges, (row, LANES), high)
-        least, most = ranges[row, 0], ranges[row, LANES]
-        for lane in range(LANES):
-            least, most = min(least, ranges[row, lane]), max(most, ranges[row, LANES + lane])
-        step = (most - least) / np.float32(_TOP) + np.float32(1e-9)
-        inverse = splat(np.float32(1) / step)
-        for c in range(0, x.shape[1], LANES):
-            _store_bytes(rounded, (row, c), (load(x, (row, c)) - splat(least)) * inverse + splat(0.5))
-        ranges[row, 0], ranges[row, 1] = least, step
+def _range(x: Floats, row: int) -> tuple[Any, Any]:
+    """A row's least value, and the step that takes it to the greatest in 7 bits."""
+    low = high = _load(x, (row, 0))
+    for c in range(_PANEL, x.shape[1], _PANEL):
+        low, high = minimum(low, _load(x, (row, c))), maximum(high, _load(x, (row, c)))
+    return lowest(low), (highest(high) - lowest(low)) / np.float32(_TOP) + np.float32(1e-9)
+
+
+def scratch(widest: int) -> Fours:
+    """Working space for `apply`, on layers with up to this many inputs."""
+    return np.zeros((ROWS, widest // _GROUP), np.int32)
 
 
 @inlined
-def _finish(sums: Any, scales: Floats, ranges: Floats, floor: float, out: Floats, row: int, c: int) -> None:
-    offset = fma(load(scales, (1, c)), splat(ranges[row, 0]), load(scales, (2, c)))
-    value = fma(_as_lanes(sums), load(scales, (0, c)) * splat(ranges[row, 1]), offset)
-    store(out, (row, c), maximum(value, splat(floor)))
-
-
-def scratch(widest: int) -> tuple[Bytes, Floats]:
-    """Working space for `apply`, on layers with up to this many inputs."""
-    return np.zeros((ROWS, widest), np.uint8), aligned_zeros(ROWS, 2 * LANES)
-
-
-@kernel
-def apply(
-    x: Floats, panels: NDArray[np.int32], scales: Floats, floor: float, work: tuple[Bytes, Floats], out: Floats
-) -> None:
+def apply(x: Floats, panels: Fours, scales: Floats, floor: float, fours: Fours, out: Floats) -> None:
     """out = max(x @ weights + bias, floor), for ROWS rows and a layer from `pack`."""
-    rounded, ranges = work
-    _round_rows(x, rounded, ranges)
-    fours = rounded.view(np.int32)
+    ranges = _range(x, 0), _range(x, 1), _range(x, 2), _range(x, 3)
+    for row, (least, step) in enumerate(ranges):
+        inverse = _splat(np.float32(1) / step)
+        for at in range(0, x.shape[1], _PANEL):
+            _store_bytes(fours, (row, at // _GROUP), (_load(x, (row, at)) - _splat(least)) * inverse + _splat(0.5))
     for panel in range(len(panels)):
-        a0 = a1 = b0 = b1 = c0 = c1 = d0 = d1 = _no_sums()
+        a = b = c = d = _no_sums()
         for k in range(np.uint64(panels.shape[1])):
-            left, right = (panel, k, 0), (panel, k, LANES)
-            a0, a1 = _dot(panels, left, fours[0, k], a0), _dot(panels, right, fours[0, k], a1)
-            b0, b1 = _dot(panels, left, fours[1, k], b0), _dot(panels, right, fours[1, k], b1)
-            c0, c1 = _dot(panels, left, fours[2, k], c0), _dot(panels, right, fours[2, k], c1)
-            d0, d1 = _dot(panels, left, fours[3, k], d0), _dot(panels, right, fours[3, k], d1)
-        for row, (first, second) in enumerate(((a0, a1), (b0, b1), (c0, c1), (d0, d1))):
-            _finish(first, scales, ranges, floor, out, row, panel * COLUMNS)
-            _finish(second, scales, ranges, floor, out, row, panel * COLUMNS + LANES)
+            a, b = _dot(panels, (panel, k, 0), fours[0, k], a), _dot(panels, (panel, k, 0), fours[1, k], b)
+            c, d = _dot(panels, (panel, k, 0), fours[2, k], c), _dot(panels, (panel, k, 0), fours[3, k], d)
+        at = panel * _PANEL
+        steps, sums, bias = _load(scales, (0, at)), _load(scales, (1, at)), _load(scales, (2, at))
+        for row, products in enumerate((a, b, c, d)):
+            least, step = ranges[row]
+            value = fma(_as_lanes(products), steps * _splat(step), fma(sums, _splat(least), bias))
+            store(out, (row, at), maximum(value, _splat(floor)))

@@ -1,22 +1,26 @@
 """A single-threaded matrix product for a few rows at a time, which is too small a job for BLAS."""
 
 import math
+from typing import Any
 
 import numpy as np
 
 from harken.arrays import Floats
 from harken.native.jit import inlined, kernel
-from harken.native.lanes import LANES, fma, load, padded, splat, store
+from harken.native.lanes import LANES, fma, of_width, padded, store
 
 ROWS = 4
 COLUMNS = 2 * LANES
+CACHE_LINE_BYTES = 64
+
+load_columns, splat_columns = of_width(COLUMNS)
 
 
 def aligned_zeros(*shape: int) -> Floats:
     """Zeros that start on a cache line, so that no load of lanes straddles two."""
     size = math.prod(shape)
-    spare = np.zeros(size + 16, np.float32)
-    first = -spare.ctypes.data % 64 // 4
+    spare = np.zeros(size + CACHE_LINE_BYTES // 4, np.float32)
+    first = -spare.ctypes.data % CACHE_LINE_BYTES // 4
     return spare[first : first + size].reshape(shape)
 
 
@@ -31,24 +35,24 @@ def pack(weights: Floats) -> Floats:
 
 
 @inlined
-def tile(x: Floats, row: int, panels: Floats, panel: int, out: Floats, out_row: int, column: int) -> None:
-    """Write ROWS rows of `x` times one panel into `out`, with all the sums held in registers."""
-    a0 = a1 = b0 = b1 = c0 = c1 = d0 = d1 = splat(0.0)
+def products(x: Floats, row: int, panels: Floats, panel: int) -> tuple[Any, Any, Any, Any]:
+    """ROWS rows of `x` times one panel, with all the sums held in registers."""
+    a = b = c = d = splat_columns(0.0)
     top = np.uint64(row)  # unsigned, so that numba does not test each index for a negative
     for k in range(np.uint64(panels.shape[1])):
-        left, right = load(panels, (panel, k, 0)), load(panels, (panel, k, LANES))
-        a, b = splat(x[top, k]), splat(x[top + np.uint64(1), k])
-        c, d = splat(x[top + np.uint64(2), k]), splat(x[top + np.uint64(3), k])
-        a0, a1, b0, b1 = fma(a, left, a0), fma(a, right, a1), fma(b, left, b0), fma(b, right, b1)
-        c0, c1, d0, d1 = fma(c, left, c0), fma(c, right, c1), fma(d, left, d0), fma(d, right, d1)
-    store(out, (out_row, column), a0)
-    store(out, (out_row, column + LANES), a1)
-    store(out, (out_row + 1, column), b0)
-    store(out, (out_row + 1, column + LANES), b1)
-    store(out, (out_row + 2, column), c0)
-    store(out, (out_row + 2, column + LANES), c1)
-    store(out, (out_row + 3, column), d0)
-    store(out, (out_row + 3, column + LANES), d1)
+        weights = load_columns(panels, (panel, k, 0))
+        a = fma(splat_columns(x[top, k]), weights, a)
+        b = fma(splat_columns(x[top + np.uint64(1), k]), weights, b)
+        c = fma(splat_columns(x[top + np.uint64(2), k]), weights, c)
+        d = fma(splat_columns(x[top + np.uint64(3), k]), weights, d)
+    return a, b, c, d
+
+
+@inlined
+def tile(x: Floats, row: int, panels: Floats, panel: int, out: Floats, out_row: int, column: int) -> None:
+    """Write those products into `out`."""
+    for offset, sums in enumerate(products(x, row, panels, panel)):
+        store(out, (out_row + offset, column), sums)
 
 
 @kernel

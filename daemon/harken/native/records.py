@@ -1,0 +1,29 @@
+"""Many arrays as one argument of a kernel.
+
+At every call, numba checks and wraps each array that it is given, in a tuple or not. A record costs as much as one of
+them, and its fields' shapes are constants to the compiler.
+"""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from harken.native.dense import CACHE_LINE_BYTES, aligned_zeros
+from harken.native.lanes import padded
+
+Record = NDArray[Any]  # of one element. A kernel reads `record[0].name`, and Python `record[0]["name"]`.
+
+
+def record(**fields: NDArray[Any] | tuple[int, ...]) -> Record:
+    """Copies of the arrays, each from the start of a cache line. A shape stands for floats that are 0."""
+    arrays = {
+        name: np.zeros(field, np.float32) if isinstance(field, tuple) else field for name, field in fields.items()
+    }
+    *offsets, size = np.cumsum([0, *(padded(array.nbytes, CACHE_LINE_BYTES) for array in arrays.values())]).tolist()
+    formats = [(array.dtype, array.shape) for array in arrays.values()]
+    layout = np.dtype({"names": list(arrays), "formats": formats, "offsets": offsets, "itemsize": size}, align=True)
+    out = aligned_zeros(size // 4).view(layout)
+    for name, array in arrays.items():
+        out[name] = array
+    return out
