@@ -14,11 +14,13 @@ import numpy as np
 
 from harken.arrays import Floats, Ints
 from harken.dtw import FAR
-from harken.native.dense import COLUMNS, ROWS, aligned_zeros, tile
-from harken.native.jit import kernel
-from harken.native.lanes import LANES, any_below, load, minimum, splat, store
+from harken.native.dense import COLUMNS, ROWS, aligned_zeros, load_columns, products, splat_columns
+from harken.native.jit import inlined, kernel
+from harken.native.lanes import any_below, in_lane, minimum, store
 
 _ROUNDING = 1e-3  # more than float32 can lose along a path, so that a bound never removes a match on its edge
+_LIMIT, _GOAL = 0, 1  # of a row's bounds: the costs below which a path lives on, and below which it is a match
+_OWNERS = 2  # a group is its first row, the row after its last, and from here the template of each lane
 
 
 Parts = Sequence[tuple[int, float]]  # the width and the greatest length of each part of a stream frame
@@ -58,81 +60,73 @@ class Templates:
         self.rows = int(firsts[-1])
         self.dimensions = templates[0].shape[1] if templates else 0
         panels = aligned_zeros(self.rows, heeded := heeded_dimensions(templates), COLUMNS)
-        limits, goals = aligned_zeros(2, self.rows, COLUMNS)
-        limits[:] = goals[:] = -FAR
-        owners = np.zeros((len(groups), COLUMNS), np.int64)
+        bounds = aligned_zeros(self.rows, 2, COLUMNS)
+        bounds[:] = -FAR
+        members = np.zeros((len(groups), _OWNERS + COLUMNS), np.int64)
         for number, group in enumerate(groups):
+            members[number, : _OWNERS + len(group)] = *firsts[number : number + 2], *group
             for lane, owner in enumerate(group):
                 template, first = templates[owner], firsts[number]
                 last, budget = first + len(template) - 1, thresholds[owner] * len(template)
                 panels[first : last + 1, :, lane] = template[:, :heeded]
                 limit = budget + _ROUNDING - (remaining_cost_bound(template, parts) if parts else 0)
-                limits[first : last + 1, lane] = limit if abandon else np.inf
-                goals[last, lane], owners[number, lane] = budget, owner
-        self.tables = (panels, limits, goals, (goals > -FAR).any(axis=1), firsts, owners)
+                bounds[first : last + 1, _LIMIT, lane] = limit if abandon else np.inf
+                bounds[last, _GOAL, lane] = budget
+        self.tables = panels, bounds, members
+
+
+@inlined
+def _cell(slow: Any, even: Any, fast: Any, skipped: Any, own: Any) -> Any:
+    """The best of the three steps into a cell. The fast one also pays for the template's frame that it skips."""
+    return minimum(minimum(slow, even), fast + skipped) + own
+
+
+@inlined
+def _report(cells: Any, goals: Floats, owners: Ints, length: int, distances: Floats) -> None:
+    for lane in range(COLUMNS):
+        if in_lane(cells, lane) < goals[lane]:
+            distances[owners[lane]] = in_lane(cells, lane) / np.float32(length)
 
 
 @kernel
-def _report(cells: Floats, goals: Floats, owners: Ints, length: int, distances: Floats) -> int:
-    found = 0
-    for t in range(ROWS):
-        for lane in range(COLUMNS):
-            if cells[t + 2, lane] < goals[lane]:
-                distances[t, owners[lane]] = cells[t + 2, lane] / np.float32(length)
-                found += 1
-    return found
-
-
-@kernel
-def _search(frames: Floats, tables: tuple[Any, ...], state: tuple[Any, ...], distances: Floats) -> tuple[int, int]:
-    panels, limits, goals, has_goal, firsts, owners = tables
-    carried, depths, cells, similarities = state
+def _search(
+    frames: Floats, panels: Floats, bounds: Floats, groups: Ints, carried: Floats, depths: Ints, distances: Floats
+) -> tuple[int, int]:
     found = rows_done = 0
-    distances[:] = FAR
-    one = splat(1.0)
-    for group in range(len(owners)):
-        first = firsts[group]
+    zero, one, far = splat_columns(0.0), splat_columns(1.0), splat_columns(FAR)
+    for group in range(len(groups)):
+        first, stop = groups[group, 0], groups[group, 1]
         for now in range(0, len(frames), ROWS):
-            # `cells` holds this row and the two above, each for the last two frames and then these ROWS frames.
-            here, above, second = 0, 1, 2
-            for half in range(0, COLUMNS, LANES):
-                for t in range(ROWS + 2):
-                    store(cells, (above, t, half), splat(0.0))  # a match may start anywhere, at no cost
-                    store(cells, (second, t, half), splat(FAR))
+            # The two rows above, each for the last two frames and then these ROWS. A match starts anywhere, at no cost.
+            above, second = (zero, zero, zero, zero, zero, zero), (far, far, far, far, far, far)
+            skipped = far, far, far, far
             depth, depths[group] = depths[group], 0
             last_alive = first - 1
-            for row in range(first, firsts[group + 1]):
+            for row in range(first, stop):
                 if row > last_alive + 2 and row >= depth:
                     break  # no live path can reach this row, or waits below it
                 rows_done += 1
-                mine = ROWS * (row & 1)
-                tile(frames, now, panels, row, similarities, mine, 0)
-                alive = carries = matches = False
-                for half in range(0, COLUMNS, LANES):
-                    older, old = load(carried, (row, 0, half)), load(carried, (row, 1, half))
-                    store(cells, (here, 0, half), older)
-                    store(cells, (here, 1, half), old)
-                    before, least = minimum(older, old), splat(FAR)
-                    for t in range(ROWS):
-                        skipped = one - load(similarities, (ROWS - mine + t, half))
-                        best = minimum(load(cells, (above, t, half)), load(cells, (above, t + 1, half)))
-                        best = minimum(best, load(cells, (second, t + 1, half)) + skipped)
-                        older, old = old, best + (one - load(similarities, (mine + t, half)))
-                        store(cells, (here, t + 2, half), old)
-                        least = minimum(least, old)
-                    store(carried, (row, 0, half), older)
-                    store(carried, (row, 1, half), old)
-                    limit = load(limits, (row, half))
-                    alive |= any_below(minimum(before, least), limit)
-                    carries |= any_below(minimum(older, old), limit)
-                    matches |= has_goal[row] and any_below(least, load(goals, (row, half)))
-                if alive:
+                a, b, c, d = products(frames, now, panels, row)
+                costs = one - a, one - b, one - c, one - d
+                a = _cell(above[0], above[1], second[1], skipped[0], costs[0])
+                b = _cell(above[1], above[2], second[2], skipped[1], costs[1])
+                c = _cell(above[2], above[3], second[3], skipped[2], costs[2])
+                d = _cell(above[3], above[4], second[4], skipped[3], costs[3])
+                older, old = load_columns(carried, (row, 0, 0)), load_columns(carried, (row, 1, 0))
+                above, second, skipped = (older, old, a, b, c, d), above, costs
+                store(carried, (row, 0, 0), c)
+                store(carried, (row, 1, 0), d)
+                least, limit = minimum(minimum(a, b), minimum(c, d)), load_columns(bounds, (row, _LIMIT, 0))
+                if any_below(minimum(minimum(older, old), least), limit):
                     last_alive = row
-                if carries:
+                if any_below(minimum(c, d), limit):
                     depths[group] = row + 1
-                if matches:
-                    found += _report(cells[here], goals[row], owners[group], row + 1 - first, distances[now:])
-                here, above, second = second, here, above
+                if any_below(least, load_columns(bounds, (row, _GOAL, 0))):
+                    if not found:
+                        distances[:] = FAR
+                    found += 1
+                    for t, cells in enumerate((a, b, c, d)):
+                        _report(cells, bounds[row, _GOAL], groups[group, _OWNERS:], row + 1 - first, distances[now + t])
     return found, rows_done
 
 
@@ -141,19 +135,16 @@ class Search:
 
     def __init__(self, templates: Templates) -> None:
         self._templates = templates
-        self._state = (
-            aligned_zeros(templates.rows, 2, COLUMNS),
-            np.zeros(len(templates.tables[-1]), np.int64),
-            aligned_zeros(3, ROWS + 2, COLUMNS),
-            aligned_zeros(2 * ROWS, COLUMNS),
-        )
+        self._carried = aligned_zeros(templates.rows, 2, COLUMNS)  # each row's cells at the last two frames
+        self._depths = np.zeros(len(templates.tables[-1]), np.int64)  # the row below each group's last live path
+        self._arrays = *templates.tables, self._carried, self._depths
         self.rows_done = 0  # of ROWS * COLUMNS cells each; it shows what pruning saves
         self.reset()
 
     def reset(self) -> None:
         """Forget every path."""
-        self._state[0][:] = FAR
-        self._state[1][:] = 0
+        self._carried[:] = FAR
+        self._depths[:] = 0
 
     def push(self, frames: Floats) -> Floats | None:
         """Take a multiple of ROWS frames.
@@ -164,6 +155,6 @@ class Search:
         if len(frames) % ROWS or (self._templates.count and frames.shape[1] != self._templates.dimensions):
             raise ValueError(f"expected a multiple of {ROWS} frames of the templates' width, got {frames.shape}")
         distances = np.empty((len(frames), self._templates.count), np.float32)
-        found, rows_done = _search(frames, self._templates.tables, self._state, distances)
+        found, rows_done = _search(frames, *self._arrays, distances)
         self.rows_done += rows_done
         return distances if found else None
