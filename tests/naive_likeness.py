@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from harken.features.outputs import Cue
 from harken.recognisers.commands import tuning
 
 
@@ -26,6 +27,27 @@ def fits_of_heard(frames, places, outline, usual, voices, spoken):
     strangeness = (apart**2).sum(axis=2) - voices.var(axis=0).sum(axis=1)
     fit = np.where(abs(places[:, None] - np.arange(len(outline))) <= 1, said @ outline.T - usual, -np.inf)
     return fit.max(axis=1), (fit - tuning.STRANGENESS_WEIGHT * strangeness).max(axis=1)
+
+
+def intrusions(frames, cues, path, outline, usual, voices, spoken):
+    places = np.searchsorted(path, np.arange(len(frames)))
+    weights = spoken[places] * (cues[:, Cue.SPEECH] > tuning.SILENT_LOGIT)
+    fits = fits_of_heard(frames, places, outline, usual, voices, spoken)
+    return [dip(fit, weights, cues[:, Cue.CLARITY], tuning.INTRUSION_FRAMES) for fit in fits]
+
+
+def of_words(frames, cues, outline, usual, spoken, telling):
+    said, clarities = frames[:, : outline.shape[1]], cues[:, Cue.CLARITY]
+    fit = np.vecdot(said, outline) - usual
+    dips = (dip(fit, weights, clarities, tuning.DIP_FRAMES) for weights in (spoken, spoken * telling))
+    return -fit.mean(), *dips, clarities.mean(), cosine(said, outline, clarities.clip(0), tuning.CHANGE_FRAMES)
+
+
+def of_voice(frames, outline, spoken, voices):
+    (said, voice), mean = np.split(frames, [outline.shape[1]], axis=1), voices.mean(axis=0)
+    same_sounds = (np.vecdot(said, outline) - tuning.SAME_SOUND_COSINE).clip(0) ** 2 * spoken
+    nearest = max(cosine(voice, take, same_sounds, 0) for take in voices)
+    return cosine(voice, mean, spoken, 0), cosine(voice, mean, np.sqrt(spoken), tuning.CHANGE_FRAMES), nearest
 
 
 def octaves_apart(heard, takes, spoken):

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 import naive_likeness as naive
+from harken.features.outputs import Cue
 from harken.recognisers.commands import measures
 
 pytestmark = pytest.mark.parametrize("length", [1, 2, 5, 12, 41])
@@ -22,16 +23,35 @@ def test_dip(length, part):
 @pytest.mark.parametrize("apart", [0, 4])
 @pytest.mark.parametrize("width", [0, 16])
 def test_cosine(length, width, apart):
-    arguments = random(0, length, width), random(1, length, width), random(2, length), apart
-    assert measures.cosine(*arguments) == pytest.approx(naive.cosine(*arguments), abs=1e-5)
+    frames, others = random(0, length, 8 + width), (random(1, length, width), random(2, length), apart)
+    assert measures.cosine(frames, 8, *others) == pytest.approx(naive.cosine(frames[:, 8:], *others), abs=1e-5)
 
 
 @pytest.mark.parametrize("width", [0, 16])
-def test_fits_of_heard(length, width):
-    places = np.sort(np.random.default_rng(0).integers(length, size=length + 3))
-    profile = random(1, length, 48), random(2, length), random(3, 3, length, width), abs(random(4, length))
-    arguments = random(0, len(places), 48 + width), places, *profile
-    np.testing.assert_allclose(measures.fits_of_heard(*arguments), naive.fits_of_heard(*arguments), atol=1e-4)
+def test_intrusions(length, width):
+    path = np.cumsum([0, *np.random.default_rng(0).integers(3, size=length - 1)])
+    heard = random(0, path[-1] + 1, 48 + width), 4 * random(5, path[-1] + 1, len(Cue)) - 2, path
+    words, voices, spoken = (
+        (random(1, length, 48), random(2, length)),
+        random(3, 3, length, width),
+        abs(random(4, length)),
+    )
+    found = measures.intrusions(*heard, *words, voices.mean(axis=0), voices.var(axis=0).sum(axis=1), spoken)
+    assert found == pytest.approx(naive.intrusions(*heard, *words, voices, spoken), abs=1e-4)
+
+
+def test_of_words(length):
+    heard = random(0, length, 64), random(1, length, len(Cue))
+    arguments = *heard, random(2, length, 48), random(3, length), *abs(random(4, 2, length))
+    assert measures.of_words(*arguments) == pytest.approx(naive.of_words(*arguments), abs=1e-4)
+
+
+@pytest.mark.parametrize("width", [0, 16])
+def test_of_voice(length, width):
+    arguments = random(0, length, 48 + width), random(1, length, 48) / 12, abs(random(2, length))
+    voices = random(3, 3, length, width)
+    found = measures.of_voice(*arguments, voices.mean(axis=0), voices)
+    assert found == pytest.approx(naive.of_voice(*arguments, voices), abs=1e-4)
 
 
 def test_octaves_apart(length):

@@ -28,6 +28,8 @@ class StoredProfile(Struct):
     long: Number
     one_voice: Number
     voices: Array
+    mean_voice: Array
+    voice_variance: Array
     pitches: Array
     telling: Array
 
@@ -42,7 +44,8 @@ class StoredProfile(Struct):
 
     def fits(self, frames: int, dimensions: int) -> bool:
         takes, said = self.pitches.shape[:1], sum(self.outline.shape[1:])
-        shapes = (frames, said), (frames,), (frames,), (*takes, frames, dimensions - said), (*takes, frames), (frames,)
+        each, voice = (frames,), (frames, dimensions - said)
+        shapes = (frames, said), each, each, (*takes, *voice), voice, each, (*takes, frames), each
         found = tuple(value.shape for value in structs.astuple(self) if isinstance(value, Array))
         return found == shapes and takes > (0,)
 

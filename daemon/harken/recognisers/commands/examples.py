@@ -163,6 +163,7 @@ def _profile(members: Floats, cues: Floats, said: Floats) -> Profile:
     fits, clarities = (np.concatenate(by_copy) for by_copy in (cosines - usual, cues[..., Cue.CLARITY]))
     dips = [dip(fit, spoken, clarity, tuning.DIP_FRAMES) for fit, clarity in zip(fits, clarities, strict=True)]
     shown = slice(None, None, -(-len(members) // tuning.MOST_VOICES))
+    voices = np.ascontiguousarray(members[shown, 0, :, width:])
     return Profile(
         outline=np.ascontiguousarray(outlines[0, :, :width]),
         usual=usual,
@@ -172,7 +173,9 @@ def _profile(members: Floats, cues: Floats, said: Floats) -> Profile:
         silent_share=silent_share(spoken, cues),
         long=float(np.interp(np.log(spoken.sum()), np.log(tuning.LONG_FRAMES), (0, 1))),
         one_voice=float(np.interp(_agreement(members[:, 0, :, width:]), tuning.VOICE_AGREEMENTS, (0, 1))),
-        voices=np.ascontiguousarray(members[shown, 0, :, width:]),
+        voices=voices,
+        mean_voice=voices.mean(axis=0),
+        voice_variance=voices.var(axis=0).sum(axis=1),
         pitches=pitches(cues[shown, 0]),
         telling=np.zeros_like(spoken),  # until its rivals are known
     )

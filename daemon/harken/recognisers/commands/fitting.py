@@ -1,5 +1,6 @@
 """Stage 4: one reference's threshold on its DTW distance, its verifier, and how often chance passes that verifier."""
 
+import functools
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -122,6 +123,7 @@ def _verifier(own: Examples, negatives: Negatives, wrong: list[Floats], room: Fo
     )
 
 
+@functools.lru_cache(maxsize=1)  # a reference is fitted up to three times in a row
 def _emphasis(length: int) -> Floats:
     """A symmetric matrix that filters a match along its time, so that changes count for more than steady sounds.
 

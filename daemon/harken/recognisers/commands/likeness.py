@@ -8,12 +8,9 @@ Here they are that of its typical part and that of its farthest, each against wh
 
 from typing import NamedTuple
 
-import numpy as np
-
 from harken.arrays import Floats, Ints
-from harken.features.outputs import Cue
 from harken.recognisers.commands import tuning
-from harken.recognisers.commands.measures import cosine, dip, fits_of_heard, octaves_apart
+from harken.recognisers.commands.measures import intrusions, octaves_apart, of_voice, of_words
 from harken.recognisers.commands.profile import Profile, pitches, silent_share
 
 
@@ -36,7 +33,7 @@ class Likeness(NamedTuple):
         """What to add to the verifier's score, before it is held to the command's bar."""
         one_voice, long = profile.one_voice, profile.long
         other_tones = max(self.tone_octaves - tuning.SAME_TONES_OCTAVES, 0) * (self.voice > tuning.TONE_VOICE)
-        of_words = (
+        for_words = (
             tuning.SHORTFALL_WEIGHT * self.shortfall
             + tuning.TRANSITIONS_WEIGHT * (self.transitions - tuning.USUAL_TRANSITIONS)
             - tuning.DIP_WEIGHT * self.dip
@@ -44,13 +41,13 @@ class Likeness(NamedTuple):
             + tuning.CLARITY_WEIGHT * min(self.clarity - profile.clarity, tuning.MOST_CLARITY)
             - max(self.silent_share - tuning.FREE_SILENT_SHARE, 0)
         )
-        of_voice = (
+        for_voice = (
             _between(*tuning.GUEST_SCORES, long) * self._guest
             + tuning.TIMBRE_WEIGHT * (1 - long) * max(self.timbre - tuning.LEAST_TIMBRE, 0)
             + tuning.MOVEMENT_WEIGHT * (1 - long) * (self.movement - tuning.USUAL_MOVEMENT)
             - tuning.TONE_WEIGHT * other_tones
         )
-        return of_words + one_voice * of_voice - one_voice * long**2 * self._charge_as_phrase
+        return for_words + one_voice * for_voice - one_voice * long**2 * self._charge_as_phrase
 
     @property
     def _charge_as_phrase(self) -> float:
@@ -80,34 +77,26 @@ def _between(first: float, second: float, share: float) -> float:
     return first + (second - first) * share
 
 
-def _intrusions(profile: Profile, frames: Floats, cues: Floats, path: Ints) -> list[float]:
-    places = np.searchsorted(path, np.arange(len(frames)))
-    fits = fits_of_heard(frames, places, profile.outline, profile.usual, profile.voices, profile.spoken)
-    weights = profile.spoken[places] * (cues[:, Cue.SPEECH] > tuning.SILENT_LOGIT)  # a hesitation is no intruder
-    return [dip(fit, weights, cues[:, Cue.CLARITY].copy(), tuning.INTRUSION_FRAMES) for fit in fits]
-
-
 def likeness(profile: Profile, frames: Floats, cues: Floats, path: Ints) -> Likeness:
     """The arrays hold all of a match, and `path` the place among them of each frame of the template."""
-    intrusion, own_intrusion = _intrusions(profile, frames, cues, path)
-    width, spoken, cues = profile.outline.shape[1], profile.spoken, cues[path]
-    said, voice, clarities = frames[path, :width], frames[path, width:], cues[:, Cue.CLARITY].copy()
-    cosines = np.vecdot(said, profile.outline)
-    fit, takes_voice = cosines - profile.usual, profile.voices.mean(axis=0)
-    same_sounds = np.maximum(cosines - tuning.SAME_SOUND_COSINE, 0) ** 2 * spoken  # in which voices can be compared
+    outline, usual, spoken, voice = profile.outline, profile.usual, profile.spoken, profile.mean_voice
+    intrusion, own_intrusion = intrusions(frames, cues, path, outline, usual, voice, profile.voice_variance, spoken)
+    frames, cues = frames.take(path, axis=0), cues.take(path, axis=0)
+    shortfall, dip, telling_dip, clarity, transitions = of_words(frames, cues, outline, usual, spoken, profile.telling)
+    timbre, movement, nearest_voice = of_voice(frames, outline, spoken, voice, profile.voices)
     pitch_octaves, tone_octaves = octaves_apart(pitches(cues), profile.pitches, spoken)
     return Likeness(
-        shortfall=-float(fit.mean()),
-        dip=dip(fit, spoken, clarities, tuning.DIP_FRAMES) - profile.dip,
+        shortfall=shortfall,
+        dip=dip - profile.dip,
         intrusion=intrusion - profile.dip,
         own_intrusion=own_intrusion,
-        telling_dip=dip(fit, spoken * profile.telling, clarities, tuning.DIP_FRAMES),
-        clarity=float(clarities.mean()),
+        telling_dip=telling_dip,
+        clarity=clarity,
         silent_share=silent_share(spoken, cues) - profile.silent_share,
         pitch_octaves=pitch_octaves,
         tone_octaves=tone_octaves,
-        timbre=cosine(voice, takes_voice, spoken, 0),
-        movement=cosine(voice, takes_voice, np.sqrt(spoken), tuning.CHANGE_FRAMES),
-        transitions=cosine(said, profile.outline, np.maximum(clarities, 0), tuning.CHANGE_FRAMES),
-        voice=max(cosine(voice, take, same_sounds, 0) for take in profile.voices),
+        timbre=timbre,
+        movement=movement,
+        transitions=transitions,
+        voice=nearest_voice,
     )

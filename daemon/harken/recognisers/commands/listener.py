@@ -25,7 +25,8 @@ class Commands:
     hears: ClassVar[Literal["speech", "audio"]] = "speech"
 
     def __init__(self, references: list[Calibrated], features: Features, *, prune: bool) -> None:
-        if {r.template.shape[1] for r in references} != {dimensions(features)}:  # the kernels check no bounds
+        widths = {(r.template.shape[1], r.profile.outline.shape[1]) for r in references}
+        if widths != {(dimensions(features), parts(features)[0][0])}:  # the kernels check no bounds
             raise HarkenError("the model's commands are damaged: run `harken rebuild`")
         self.references = references
         self.version: Hashable = object()  # a new listener catches up from the timeline, so none needs keeping

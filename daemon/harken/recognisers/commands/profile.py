@@ -21,6 +21,8 @@ class Profile(NamedTuple):
     long: float  # from 0 for a word to 1 for a phrase
     one_voice: float  # from 0 if the takes are a crowd's, to 1
     voices: Floats  # (takes, frames, dimensions of the voice)
+    mean_voice: Floats
+    voice_variance: Floats  # of the takes about that, summed over its dimensions
     pitches: Floats  # (takes, frames), in octaves; NaN where there is none
     telling: Floats  # up to 1 where it differs most from rivals that share its other words; 0 if none does
 
@@ -31,8 +33,9 @@ class Profile(NamedTuple):
 
 
 def silent_share(spoken: Floats, cues: Floats) -> float:
-    return float(np.mean((cues[..., Cue.SPEECH] < tuning.SILENT_LOGIT) @ spoken) / spoken.sum())
+    is_silent = cues[..., Cue.SPEECH.value] < tuning.SILENT_LOGIT  # numpy is slow to index by an enum
+    return float((is_silent * spoken).sum() / spoken.sum()) * len(spoken) / is_silent.size
 
 
 def pitches(cues: Floats) -> Floats:
-    return np.where(cues[..., Cue.PERIODIC] > 0, cues[..., Cue.PITCH], np.float32(np.nan))
+    return np.where(cues[..., Cue.PERIODIC.value] > 0, cues[..., Cue.PITCH.value], np.float32(np.nan))
