@@ -11,6 +11,7 @@ import typer
 from harken.cli import options
 from harken.cli.changing import tell_unmended
 from harken.cli.display import printable, tell
+from harken.cli.subscribing import reachable
 from harken.errors import HarkenError
 from harken.service.config import load
 from harken_client.control import Control, ControlError, control_endpoint
@@ -30,7 +31,8 @@ Ask = Callable[..., dict[str, Any]]
 
 def connect(config: Path | None, publish: str | None, control: str | None, keys: Path | None) -> Ask:
     """The daemon is found as `harken listen` would place it, given the same flags."""
-    client = Control(control or (control_endpoint(publish) if publish else load(config).control_endpoint), keys=keys)
+    endpoint = control or (control_endpoint(publish) if publish else load(config).control_endpoint)
+    client = Control(reachable(endpoint), keys=keys)
 
     def ask(command: str, **arguments: Any) -> dict[str, Any]:
         try:

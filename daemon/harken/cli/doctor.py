@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from harken.cli import options
-from harken.cli.control import connect, status_if_running
+from harken.cli.control import Keys, connect, status_if_running
 from harken.cli.display import printable, tell
 from harken.errors import HarkenError
 from harken.service.config import load
@@ -25,6 +25,7 @@ def doctor(
     channel: options.Channel = None,
     publish: options.Publish = None,
     control: options.ControlEndpoint = None,
+    keys: Keys = None,
     seconds: Annotated[int, typer.Option(min=1, max=60, help="How long to listen.")] = 4,
     as_json: options.Json = False,
 ) -> None:
@@ -34,14 +35,14 @@ def doctor(
     """
     flags = {"model": model, "device": device, "channel": channel, "publish": publish, "control": control}
     has_problem = False
-    for found in _findings(config, flags, seconds):
+    for found in _findings(config, flags, keys, seconds):
         line = printable(f"{found.verdict:8} {found.check:14} {found.text}")
         print(json.dumps(found._asdict()) if as_json else line, flush=True)
         has_problem |= found.verdict == "problem"
     raise typer.Exit(has_problem)
 
 
-def _findings(file: Path | None, flags: dict[str, Any], seconds: int) -> "Iterator[Finding]":
+def _findings(file: Path | None, flags: dict[str, Any], keys: Path | None, seconds: int) -> "Iterator[Finding]":
     from harken.service import checks
 
     try:
@@ -50,7 +51,7 @@ def _findings(file: Path | None, flags: dict[str, Any], seconds: int) -> "Iterat
         yield checks.Finding("Configuration", "problem", str(error))
         return
     yield checks.Finding("Configuration", "ok", "valid")
-    ask, daemon = connect(None, None, config.control_endpoint, None), None
+    ask, daemon = connect(None, None, config.control_endpoint, keys), None
     try:
         daemon = status_if_running(ask)
     except HarkenError as error:

@@ -55,7 +55,7 @@ def web(
     if publish is None:
         settings = load(config)
         publish, control = settings.publish, control or settings.control_endpoint
-    control = control or control_endpoint(publish)
+    control = subscribing.reachable(control or control_endpoint(publish))
     events = subscribing.reachable(publish)
     subscribe = functools.partial(subscribing.subscribe, AsyncSubscriber, [events], [keys] if keys else None)
     subscribe().close()  # a bad endpoint or bad keys are refused now, and not when a page opens
