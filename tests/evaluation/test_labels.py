@@ -48,3 +48,19 @@ def test_a_line_that_is_no_label_is_named(tmp_path, line):
     (tmp_path / "a.txt").write_text(f"0\t1\tgo\n{line}\n")
     with pytest.raises(HarkenError, match="line 2"):
         read_labels(tmp_path / "a.txt")
+
+
+@pytest.mark.parametrize(
+    ("line", "label", "slots"),
+    [
+        ('1\t2\tdim\t{"level": 5}', "dim", {"level": 5}),
+        ('1;2;dim;"{""level"": 5}"', "dim", {"level": 5}),
+        ("1;2;stop;", "stop", None),
+        ('1;2;"turn (on;it)"', "turn (on;it)", None),
+        ("1\t2\tturn (on;it)", "turn (on;it)", None),
+        ("1 2 turn (on;it)", "turn (on;it)", None),
+    ],
+)
+def test_what_parts_the_times_also_parts_the_label_from_its_slots(tmp_path, line, label, slots):
+    (tmp_path / "a.txt").write_text(line)
+    assert read_labels(tmp_path / "a.txt") == [(1, 2, label, slots)]

@@ -54,7 +54,8 @@ def read_labels(path: Path) -> list[Item]:
             raise HarkenError(
                 f"{path}, line {number}: {line[:40]!r} is not a start, a later end and a label, with tabs"
             )
-        label, *rest = next(csv.reader([fields[3] or '""'], delimiter="\t"))  # a spreadsheet may have quoted it
+        delimiter = ";" if "\t" not in line and ";" in line[: fields.start(2)] else "\t"
+        label, *rest = next(csv.reader([fields[3] or '""'], delimiter=delimiter))  # a spreadsheet may have quoted it
         try:
             slots = json.loads(rest[0]) if rest and rest[0].lstrip().startswith("{") else None
         except (ValueError, RecursionError):
