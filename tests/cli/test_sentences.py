@@ -15,6 +15,7 @@ def test_a_typed_line_is_listed_detected_and_evaluated_with_its_slots(tmp_path):
         "typed: 204 sentences" in run("type", sentence, "--label", "dim", "--list", "room=kitchen, hall", *model).stdout
     )
     assert json.loads(run("list", "--json", *model).stdout)["sentences"] == [sentence]
+    assert "Wrote 0 recordings and 1 typed command" in run("export", tmp_path / "out", *model).stdout
 
     spoken = typed("set the kitchen lights to fifty percent")
     soundfile.write(audio, scene(spoken, spoken, gap=1), SAMPLE_RATE)

@@ -68,6 +68,46 @@ def test_a_fault_names_its_line_and_changes_nothing(house, text, message):
     assert (error.value.reason, house.read_bytes()) == ("bad_sentences", before)
 
 
+@pytest.mark.parametrize(
+    ("sentence", "language", "message"),
+    [
+        ("dim {room}", None, r"^in “dim \{room\}”, there is no list .* `harken type --list"),
+        ("hello", "xx", "^espeak-ng has no language 'xx'"),
+    ],
+)
+def test_a_fault_in_a_single_line_names_no_file(tmp_path, sentence, language, message):
+    with pytest.raises(HarkenError, match=message):
+        apply(tmp_path / "model", edits.Type(sentence, language=language))
+    with pytest.raises(HarkenError, match=message):
+        pronunciation(store.Model().catalogue, sentence, language)
+
+
+def test_a_language_that_was_not_given_is_named(tmp_path):
+    assert apply(tmp_path / "model", edits.Type("bonne nuit", language="fr")).summary == "Typed “bonne nuit”"
+    assert apply(tmp_path / "model", edits.Type("good day")).summary == "Typed “good day”, in the language fr"
+
+
+def test_a_file_is_removed_by_the_path_that_enrolled_it(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "rooms").mkdir()
+    (tmp_path / "rooms/door.yml").write_text(DOOR)
+    apply(tmp_path / "model", edits.EnrollSentences("rooms/door.yml"))
+    with pytest.raises(HarkenError, match="no command"):
+        apply(tmp_path / "model", edits.Remove(["elsewhere/door.yml"]))
+    apply(tmp_path / "model", edits.Remove(["rooms/door.yml"]))
+    assert labels(tmp_path / "model") == []
+
+
+def test_restored_background_is_not_said_to_belong_to_a_label(tmp_path):
+    model = tmp_path / "model"
+    apply(model, edits.Type("open the door"))
+    apply(model, edits.AddWrong([("open the door", clip(said("others", "open the drawer")))]))
+    apply(model, edits.AddBackground([clip(said("sentences", 1))]))
+    export_model(store.read(model), tmp_path / "backup")
+    summary = apply(tmp_path / "copy", edits.Enroll(str(tmp_path / "backup"))).summary
+    assert summary.endswith("Added 1 wrong clip to “open the door” and 1 background recording")
+
+
 def test_only_new_words_need_espeak(house, tmp_path, monkeypatch):
     monkeypatch.setenv("PATH", "")
     before = store.read(house)

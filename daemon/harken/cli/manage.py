@@ -126,10 +126,13 @@ def export(
     Example: harken export backup/
     """
     from harken.model import store
+    from harken.model.catalogue import clean_label
     from harken.model.export import REMOVED_FOLDER, export_model
 
-    written, set_aside = export_model(store.read(model), folder, labels)
-    print(printable(f"Wrote {counted(written, 'recording')} to {folder}"))
+    written, set_aside = export_model(contents := store.read(model), folder, labels)
+    typed = [label for label in contents.catalogue.typed_labels() if not labels or label in map(clean_label, labels)]
+    sentences = f" and {counted(len(typed), 'typed command')}" if typed else ""
+    print(printable(f"Wrote {counted(written, 'recording')}{sentences} to {folder}"))
     if set_aside:
         print(printable(f"Moved {set_aside} that the model no longer holds there to {folder / REMOVED_FOLDER}"))
 

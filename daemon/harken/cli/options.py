@@ -61,7 +61,7 @@ def listening_with(model: Path) -> "Vocabulary":
     from harken import api
 
     if not (vocabulary := api.load(model)).labels:
-        raise HarkenError(f"{model} has no commands: add one with `harken record` or `harken enroll`")
+        raise HarkenError(f"{model} has no commands: add one with `harken record`, `type` or `enroll`")
     return vocabulary
 
 

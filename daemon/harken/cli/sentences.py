@@ -12,7 +12,8 @@ from harken.errors import HarkenError
 
 Sentence = Annotated[str, typer.Argument(metavar="SENTENCE", help="It may have (a|b), [optional] parts and {lists}.")]
 Language = Annotated[
-    str | None, typer.Option(metavar="CODE", help="Such as de or pt-BR. By default the model's latest, or else en.")
+    str | None,
+    typer.Option(metavar="CODE", help="Such as de or pt-BR. By default the one that the model gained last, or en."),
 ]
 
 
@@ -33,7 +34,7 @@ def type_sentence(
     for given in lists or []:
         name, equals, items = given.partition("=")
         if not equals:
-            raise HarkenError(f"--list {given} has no name: write it like --list room=kitchen,hall")
+            raise HarkenError(f"--list {given} needs a name and values: write it like --list room=kitchen,hall")
         values[name] = items.split(",")
     change(model, edits.Type(sentence, label, language, values))
 

@@ -54,7 +54,7 @@ def line(message: Message) -> str:
         case Attention():
             text = f"{'attending' if message.attending else 'no longer attending'} after “{message.label}”"
         case Utterance():
-            text = f"sound at {message.start:.2f}-{message.end:.2f} s, {message.level:.0f} dBFS"
+            text = f"utterance at {message.start:.2f}-{message.end:.2f} s, {message.level:.0f} dBFS"
         case Status():
             text = f"{message.state}: {message.detail or message.source}"
     return printable(f"{time.strftime('%H:%M:%S', time.localtime(message.time))}  {message.daemon}  {text}")

@@ -1,5 +1,6 @@
 """Edits to what a model already holds."""
 
+import os
 import unicodedata
 
 from harken.editing import edits, waking
@@ -80,12 +81,12 @@ def move(model: Model, edit: edits.Move) -> Outcome:
 
 
 def remove(catalogue: Catalogue, edit: edits.Remove) -> Outcome:
-    """A recorded command goes with its last take. The name of a file of sentences stands for all that it brought."""
-    files = [name for name in edit.labels if name in catalogue.grammars and name not in catalogue.entries]
+    """A recorded command goes with its last take. A file of sentences stands for all that it brought."""
+    files = {name: grammar for name in edit.labels if (grammar := _grammar_of(catalogue, name))}
     labels = [name for name in edit.labels if name not in files]
     for label in labels:
         catalogue.entry(label)
-    fates, parts = [], [f"the sentences of {name}" for name in files if catalogue.grammars.pop(name, None)]
+    fates, parts = [], [f"the sentences of {name}" for name in files.values() if catalogue.grammars.pop(name, None)]
     for take_id in dict.fromkeys(edit.takes):
         place, take = catalogue.find(take_id, edit.holder)
         place.takes.remove(take)
@@ -103,3 +104,12 @@ def remove(catalogue: Catalogue, edit: edits.Remove) -> Outcome:
     if not parts:
         raise HarkenError("nothing to remove: name a command, or a recording with --take")
     return Outcome(f"Removed {'; '.join(parts)}", recordings=fates)
+
+
+def _grammar_of(catalogue: Catalogue, file: str) -> str | None:
+    """A file is given by its name in the model, or by the path that was enrolled. A label comes before either."""
+    if file in catalogue.entries or not file.isprintable():
+        return None
+    if file in catalogue.grammars:
+        return file
+    return next((name for name, held in catalogue.grammars.items() if held.origin == os.path.realpath(file)), None)

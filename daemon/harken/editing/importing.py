@@ -115,7 +115,9 @@ def _add_all(model: Model, items: list[_Item], report: Report) -> Outcome:
     where = f" to {counted(len(labels), 'label')}" if labels else ""
     if len(labels) == 1:
         where = f" to {'' if labels[0] in old_labels else 'the new label '}“{labels[0]}”"
-    outcome.summary = f"Added {tally(added)}{where}" if added else "Added no recording: the model held them already"
+    labelled, background = tally([f for f in added if f.label]), tally([f for f in added if not f.label])
+    what = " and ".join(filter(None, [labelled + where, background]))
+    outcome.summary = f"Added {what or 'no recording: the model held them already'}"
     return outcome
 
 

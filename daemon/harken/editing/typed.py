@@ -2,6 +2,8 @@
 
 import itertools
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from harken.editing import edits
@@ -73,7 +75,8 @@ def pronunciation(catalogue: Catalogue, sentence: str, language: str | None = No
     for grammar in trial.grammars.values():
         grammar.intents, grammar.skip_words = {}, []
     _single_lines(trial, language).intents["?"] = Intent([Block([sentence])])
-    ways = wording.pronounce_all(trial, words := wording.expanded(trial))
+    with _naming_no_file(trial):
+        ways = wording.pronounce_all(trial, words := wording.expanded(trial))
     said = {word.text for arcs in words.graph.arcs for word, _ in arcs}
     return [(text, ["".join(way) for way in found]) for (text, _), found in ways.items() if text in said]
 
@@ -112,14 +115,23 @@ def _type(catalogue: Catalogue, edit: edits.Type) -> Outcome:
     sentences = [] if edit.replace else grammar.sentences(label)
     grammar.intents[label] = Intent([Block(list(dict.fromkeys([*sentences, sentence])))])
     _add_entries(catalogue)
-    try:
+    with _naming_no_file(catalogue):
         complete(catalogue)
+    summary = f"Typed “{sentence}”" + f" for “{label}”" * (label != sentence)
+    return Outcome(summary + f", in the language {grammar.language}" * (not edit.language))
+
+
+@contextmanager
+def _naming_no_file(catalogue: Catalogue) -> Iterator[None]:
+    """A fault in a single line is worded for somebody who wrote no file."""
+    try:
+        yield
     except GrammarError as error:
-        if error.place.template != sentence:
+        if (grammar := catalogue.grammars[error.place.source]).origin != _SINGLE_LINES:
             raise
-        problem = error.problem.replace("add it under `lists`", "give its values")
-        raise HarkenError(f"in “{sentence[:80]}”, {problem}", error.reason) from None
-    return Outcome(f"Typed “{sentence}”" + f" for “{label}”" * (label != sentence))
+        where = f"in “{error.place.template[:80]}”, " * (error.place.template != grammar.language)
+        problem = error.problem.replace("add it under `lists`", "give its values, with `harken type --list NAME=A,B`")
+        raise HarkenError(where + problem, error.reason) from None
 
 
 def _respell(catalogue: Catalogue, edit: edits.Respell) -> Outcome:

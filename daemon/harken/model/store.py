@@ -84,7 +84,7 @@ def opened(path: Path) -> OpenFile:
         return OpenFile(path.open("rb"), path)
     except FileNotFoundError:
         raise HarkenError(
-            f"there is no model at {path}: make one with `harken record` or `harken enroll`", "no_model"
+            f"there is no model at {path}: make one with `harken record`, `type` or `enroll`", "no_model"
         ) from None
     except OSError as error:
         raise HarkenError(
