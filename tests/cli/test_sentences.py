@@ -3,6 +3,7 @@ import json
 import soundfile
 
 from harken.audio import SAMPLE_RATE
+from harken.service import checks
 from support.processes import refusal, run
 from support.sentences import typed
 from support.speech import scene
@@ -40,3 +41,8 @@ def test_a_faulty_file_gets_one_line_and_makes_no_model(tmp_path):
         "enroll", tmp_path / "x.yaml", "--model", tmp_path / "m"
     )
     assert not (tmp_path / "m").exists()
+
+
+def test_the_doctor_asks_for_no_takes_of_a_typed_command(tmp_path):
+    run("type", "good night", "--model", tmp_path / "model")
+    assert [found.verdict for found in checks.model(tmp_path / "model")] == ["ok"]

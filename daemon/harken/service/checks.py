@@ -120,6 +120,11 @@ def permissions(config: Config, cards: Path = Path("/dev/snd")) -> Iterator[Find
     yield from found or [Finding("Permissions", "ok", "nothing is closed to you, or open to others")]
 
 
+def _lacks_takes(row: dict[str, Any]) -> bool:
+    """Typed commands need none, and one is enough for a signal or for a word of a sentence."""
+    return len(row["takes"]) < 3 and not row["sentences"] and row["sound"] != "signal" and row["kind"] != "word"
+
+
 def model(path: Path) -> Iterator[Finding]:
     try:
         (contents := store.read(path)).check_recordings()
@@ -129,8 +134,8 @@ def model(path: Path) -> Iterator[Finding]:
     if contents.compiled is None:
         yield Finding("Model", "warning", "it has to be compiled, so the next start is slow: run `harken rebuild`")
     elif not (rows := describe(contents)):
-        yield Finding("Model", "problem", f"{path} holds no commands: add one with `harken record`")
-    elif weak := [repr(row["label"]) for row in rows if len(row["takes"]) < 3 or row["confusable"]]:
+        yield Finding("Model", "problem", f"{path} holds no commands: add one with `harken record` or `harken type`")
+    elif weak := [repr(row["label"]) for row in rows if _lacks_takes(row) or row["confusable"]]:
         yield Finding("Model", "warning", f"too few takes, or confusable: {', '.join(weak)}: see `harken list`")
     else:
         yield Finding("Model", "ok", f"{path}, with {counted(len(rows), 'command')}")
