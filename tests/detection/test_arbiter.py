@@ -98,8 +98,19 @@ def test_only_a_clear_match_is_spared_the_wait():
     assert wait_frames([match("on", IN_SPEECH, 39, 5, is_short=True)]) == 9
     assert wait_frames([match("on", IN_SPEECH, 39, 5, linger_frames=20)]) == 21
     assert wait_frames([match("on", IN_SPEECH, 39, 5)], on=DEFAULT._replace(beside_sentences=True)) == 9
-    assert wait_frames([match("on", ALONE, 38, 5)], on=ONLY_ALONE) == 6
     assert wait_frames([match("on", ALONE, 38, 5, linger_frames=3)]) == 6
+
+
+def test_a_match_that_ends_in_its_pause_waits_no_longer_if_it_leads():
+    def short(label, stop, evidence):
+        return match(label, stop - 20, 20, evidence, is_short=True)
+
+    settings = {"on": ONLY_ALONE, "off": ONLY_ALONE}
+    assert wait_frames([short("on", ALONE + 38, 5)], **settings) == 2
+    assert wait_frames([short("on", ALONE + 38, 0.3)], **settings) == 6
+    assert wait_frames([short("off", ALONE + 38, 4.8), short("on", ALONE + 38, 5)], **settings) == 6
+    last_speech = int(np.flatnonzero(stream()[0].speech[0:ALONE] > 0)[-1])
+    assert wait_frames([match("on", last_speech - 20, 20, 5, is_short=True)]) >= 6
 
 
 @pytest.mark.parametrize("setting", [DEFAULT, TURNED_OFF, ONLY_ALONE, Setting(0.1, False)])

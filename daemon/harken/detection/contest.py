@@ -160,21 +160,23 @@ class Contest:
         heard = c.candidate
         if now < c.stop + heard.linger_frames or heard.label in self._rules.may_begin_a_sentence or c.leans_on_another:
             return
-        if self._is_clear(c, now) and not self._may_be_in_a_sentence(c, now):
+        is_clear = not heard.is_short and self._leads(c, c.evidence_in_speech, now)  # even without a pause after it
+        if is_clear and not self._may_be_in_a_sentence(c, now):
             c.has_won = True
             if c.evidence_in_speech >= c.needed and not c.only_alone:
                 c.due = now
                 if pauses.goes_on_so_far(self._timeline, heard, now):
                     c.found_in_speech()
-        if pauses.is_sure_after(self._timeline, heard, now) and not self._may_be_in_a_sentence(c, now):
+        is_over = self._leads(c, c.evidence, now) and pauses.has_begun(self._timeline, now)
+        if (is_over or pauses.is_sure_after(self._timeline, heard, now)) and not self._may_be_in_a_sentence(c, now):
             c.due = now
 
-    def _is_clear(self, c: _Contender, now: int) -> bool:
-        """Whether it is past its best, and would beat its rivals and chance even without a pause after it."""
-        if c.candidate.is_short or c.candidate.linger_frames or (c.is_rising and now <= c.stop):
+    def _leads(self, c: _Contender, evidence: float, now: int) -> bool:
+        """Whether it is past its best, begins nothing longer, and with this evidence would beat rivals and chance."""
+        if c.candidate.linger_frames or (c.is_rising and now <= c.stop):
             return False
         rivals = (o.evidence for o in self.pending if o.candidate.label != c.candidate.label and o.overlaps(c))
-        return c.evidence_in_speech >= max([0, *rivals]) + tuning.CLEAR_EVIDENCE
+        return evidence >= max([0, *rivals]) + tuning.CLEAR_EVIDENCE
 
     def _may_be_in_a_sentence(self, c: _Contender, now: int) -> bool:
         sentence = self._unfinished

@@ -40,6 +40,12 @@ def is_sure_after(timeline: Timeline, c: Candidate, now: int) -> bool:
     return now >= known_at(timeline, c) - tuning.STRAY_FRAMES and not goes_on_so_far(timeline, c, now)
 
 
+def has_begun(timeline: Timeline, now: int) -> bool:
+    """Whether the newest frames are a pause already. A template that ends in quiet can reach far into it."""
+    stop = now - timeline.speech_known_at(0)
+    return bool(timeline.speech[stop - tuning.QUIET_FRAMES : stop].max() <= 0)
+
+
 def known_at(timeline: Timeline, c: Candidate) -> int:
     """The frame from which `pause_after` and `may_go_on` can tell."""
     return timeline.speech_known_at(_after(c).stop)

@@ -23,5 +23,7 @@ PAUSE_BEFORE_FRAMES = 14
 PAUSE_AFTER_FRAMES = 13
 EDGE_FRAMES = 3  # beyond each end of a match, which may still be the word itself
 STRAY_FRAMES = 2  # of speech that a pause may hold
+# After so many without speech, a match that leads is over. On odd-numbered scenes, this changes no detection.
+QUIET_FRAMES = 10
 SPEECH_BEFORE_LOGIT, SPEECH_AFTER_LOGIT = 1.5, 1.0  # with more, the speaker's own softer words pass for a pause
 BACKGROUND_SPEECH_DB = 17.0  # speech this far below the word is background, whatever voice it seems to be
