@@ -52,7 +52,7 @@ import sys, harken
 from numba.core import event
 with event.install_recorder("numba:compile") as compiling:
     harken.Detector(harken.load({str(shared_model)!r})).warm_up()
-print(len(compiling.buffer), "numba.np.linalg" in sys.modules)"""
+print(len(compiling.buffer), "numba.np.linalg" in sys.modules or "numba.np.arrayobj" in sys.modules)"""
     _, again = (subprocess.check_output([sys.executable, "-c", program], text=True) for _ in range(2))
     assert again.split() == ["0", "False"]
 

@@ -1,5 +1,6 @@
 """The one place that says how kernels are compiled."""
 
+import io
 import pickle
 import zlib
 from collections.abc import Callable
@@ -18,6 +19,17 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 newly_cached: list[str] = []  # the kernels that this process had to compile, and that the next will not
 
 
+class _Unpickler(pickle.Unpickler):
+    """For each numpy function that a kernel uses, numba would import the module that implements it, for global names
+    that machine code never looks up. Those modules bring in scipy.linalg, and take 20 MiB."""
+
+    def find_class(self, module: str, name: str) -> Any:
+        found = super().find_class(module, name)
+        if (module, name) != ("numba.core.environment", "_rebuild_env"):
+            return found
+        return lambda home, *rest: found("numba" if home.startswith("numba.np.") else home, *rest)
+
+
 class _CheckedFile(IndexDataCacheFile):  # type: ignore[misc]
     """A power cut can leave a file with a hole in it, and two processes can save different kernels under one name.
     Either would be run as machine code."""
@@ -28,7 +40,7 @@ class _CheckedFile(IndexDataCacheFile):  # type: ignore[misc]
 
     def load(self, key: Any) -> Any:
         checksum, pickled = super().load(key) or (None, b"")
-        return pickle.loads(pickled) if checksum == self._checksum(key, pickled) else None
+        return _Unpickler(io.BytesIO(pickled)).load() if checksum == self._checksum(key, pickled) else None
 
     def _checksum(self, key: Any, pickled: bytes) -> int:
         return zlib.crc32(pickled, zlib.crc32(repr((key, self._source_stamp)).encode()))
