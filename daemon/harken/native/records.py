@@ -4,6 +4,7 @@ At every call, numba checks and wraps each array that it is given, in a tuple or
 them, and its fields' shapes are constants to the compiler.
 """
 
+import functools
 from typing import Any
 
 import numpy as np
@@ -15,15 +16,20 @@ from harken.native.lanes import padded
 Record = NDArray[Any]  # of one element. A kernel reads `record[0].name`, and Python `record[0]["name"]`.
 
 
+@functools.cache  # numba knows the same object at once, but compares an equal one field by field at every call
+def _layout(*fields: tuple[str, np.dtype[Any], tuple[int, ...]]) -> np.dtype[Any]:
+    names, formats = [name for name, _, _ in fields], [np.dtype((kind, shape)) for _, kind, shape in fields]
+    *offsets, size = np.cumsum([0, *(padded(one.itemsize, CACHE_LINE_BYTES) for one in formats)]).tolist()
+    return np.dtype({"names": names, "formats": formats, "offsets": offsets, "itemsize": size}, align=True)
+
+
 def record(**fields: NDArray[Any] | tuple[int, ...]) -> Record:
     """Copies of the arrays, each from the start of a cache line. A shape stands for floats that are 0."""
     arrays = {
         name: np.zeros(field, np.float32) if isinstance(field, tuple) else field for name, field in fields.items()
     }
-    *offsets, size = np.cumsum([0, *(padded(array.nbytes, CACHE_LINE_BYTES) for array in arrays.values())]).tolist()
-    formats = [(array.dtype, array.shape) for array in arrays.values()]
-    layout = np.dtype({"names": list(arrays), "formats": formats, "offsets": offsets, "itemsize": size}, align=True)
-    out = aligned_zeros(size // 4).view(layout)
+    layout = _layout(*((name, array.dtype, array.shape) for name, array in arrays.items()))
+    out = aligned_zeros(layout.itemsize // 4).view(layout)
     for name, array in arrays.items():
         out[name] = array
     return out
