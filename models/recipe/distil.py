@@ -11,6 +11,7 @@ import torch
 from recipe.lessons import Lesson, Lessons
 from recipe.losses import losses
 from recipe.muon import Muon
+from recipe.precision import fastest
 from recipe.speller import Speller
 from recipe.student import Student
 
@@ -52,7 +53,7 @@ def train(lessons: Lessons, course: Course, checkpoint: Path) -> None:
         again = [recent[n] for n in rng.choice(len(recent), _BATCH - _FRESH, replace=False)]
         recent.extend(fresh := [lessons.next() for _ in range(_FRESH)])
         batch = Lesson(*(torch.from_numpy(np.stack(arrays)) for arrays in zip(*again, *fresh, strict=True)))
-        with torch.autocast("cpu", torch.bfloat16):  # five times as fast, on a processor that has it
+        with fastest():
             outputs = student(batch.contrasts, batch.ripples)
         found = losses(outputs, speller, batch)
         (found @ weights).backward()

@@ -5,6 +5,8 @@ from collections.abc import Iterable
 import torch
 from torch import Tensor
 
+from recipe.precision import FASTEST
+
 
 class Muon(torch.optim.Optimizer):
     """Momentum whose update is made nearly orthogonal, so that weak directions learn as fast as strong ones."""
@@ -20,7 +22,7 @@ class Muon(torch.optim.Optimizer):
             momentum = self.state[matrices[0]].setdefault("momentum", torch.zeros_like(gradients))
             x = gradients.lerp(momentum.lerp_(gradients, 0.05), 0.95)
             tall = x.shape[1] > x.shape[2]
-            x = (x / (x.norm(dim=(1, 2), keepdim=True) + 1e-12)).bfloat16()
+            x = (x / (x.norm(dim=(1, 2), keepdim=True) + 1e-12)).to(FASTEST)
             x = x.mT.contiguous() if tall else x
             for _ in range(5):  # Newton-Schulz
                 gram = x @ x.mT

@@ -13,6 +13,7 @@ from torch.nn import functional
 from harken.features.outputs import SAID_DIMENSIONS
 from recipe.alignment import PAUSE, UNKNOWN
 from recipe.losses import spelling
+from recipe.precision import FASTEST, fastest
 from recipe.speller import Speller
 from recipe.targets import Targets
 
@@ -29,8 +30,8 @@ def read(teacher: NDArray[np.float16], states: NDArray[np.int8], speller: Spelle
     reader = nn.Sequential(*layers, nn.Linear(256, SAID_DIMENSIONS))
 
     def said(frames: Tensor) -> Tensor:
-        with torch.autocast("cpu", torch.bfloat16):
-            outputs = reader(heard[(frames[:, None] + around).clamp(0, len(heard) - 1)].flatten(1).bfloat16())
+        with fastest():
+            outputs = reader(heard[(frames[:, None] + around).clamp(0, len(heard) - 1)].flatten(1).to(FASTEST))
         return functional.normalize(outputs.float(), dim=-1)
 
     known = (labels[:-1, 0] != UNKNOWN).nonzero()[:, 0]

@@ -8,6 +8,7 @@ from transformers import WhisperFeatureExtractor, WhisperModel
 
 from harken.audio import SAMPLE_RATE
 from harken.features import FRAME_SAMPLES
+from recipe.precision import FASTEST
 from recipe.reel import Reel
 
 NAME = "openai/whisper-base"
@@ -18,7 +19,7 @@ SHARD = 200  # windows in a file, which is the step from which an interrupted ru
 
 @torch.inference_mode()
 def listen(reel: Reel, folder: Path) -> None:
-    encoder = WhisperModel.from_pretrained(NAME).encoder.eval().bfloat16()
+    encoder = WhisperModel.from_pretrained(NAME).encoder.eval().to(FASTEST)
     spectra = WhisperFeatureExtractor.from_pretrained(NAME)
     padded = np.pad(reel.samples, (0, -len(reel.samples) % (WINDOW * FRAME_SAMPLES)))
     windows = padded.reshape(-1, WINDOW * FRAME_SAMPLES)
@@ -32,7 +33,7 @@ def listen(reel: Reel, folder: Path) -> None:
             audio = list(windows[start : start + 4].astype(np.float32) / 32768)
             mel = spectra(
                 audio, sampling_rate=SAMPLE_RATE, max_length=WINDOW * FRAME_SAMPLES, return_tensors="pt"
-            ).input_features.bfloat16()
+            ).input_features.to(FASTEST)
             gelu = torch.nn.functional.gelu
             state = gelu(encoder.conv2(gelu(encoder.conv1(mel)))).mT + encoder.embed_positions.weight[:WINDOW]
             for layer in encoder.layers[:LAYERS]:

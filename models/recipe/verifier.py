@@ -10,6 +10,7 @@ from torch import Tensor, nn
 from harken.features.outputs import SAID_DIMENSIONS
 from harken.recognisers.sentences.verifier import CUES, FRAME_WIDTH, PART_WIDTH, WORD_GAIN, word_starts
 from recipe.matches import Example
+from recipe.precision import fastest
 
 _FRAME_UNITS, _PART_UNITS = 64, 64
 _BATCH = 128
@@ -89,7 +90,7 @@ def train(examples: list[Example], epochs: int) -> Verifier:
         sums = torch.zeros(3)
         for numbers in torch.randperm(len(examples))[: steps * _BATCH].view(steps, -1).tolist():
             chosen = [examples[n] for n in numbers]
-            with torch.autocast("cpu", torch.bfloat16):
+            with fastest():
                 odds = verifier(*batch(chosen, _WITHOUT_CUES))
             losses = _losses(chosen, *odds)
             losses.sum().backward()
