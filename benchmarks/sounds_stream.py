@@ -30,6 +30,7 @@ from harken.recognisers.sounds.kinds import tuning
 
 LATEST_END_SECONDS = 1.2  # after an item, within which an event still belongs to it
 OTHER = "-"
+UNDER_DB = 15
 
 
 @functools.cache
@@ -67,13 +68,28 @@ def moved(samples: Floats, starts: list[float], rooms: list[Path]) -> Floats:
     return np.concatenate([new * (loudest(old) / loudest(new)) for old, new in zip(items, heard, strict=True)])
 
 
+def mixed(samples: Floats, starts: list[float], under: list[Path]) -> Floats:
+    """With those recordings throughout, whose loud frames are UNDER_DB below the loudest frame of the usual item."""
+    other = np.resize(np.concatenate(list(map(read, under))), len(samples))
+    usual = np.median([loudest(item) for item in np.split(samples, [round(s * SAMPLE_RATE) for s in starts[1:]])])
+    loud = np.quantile(whole_steps(other).std(axis=1), 0.9)
+    return np.asarray(samples + other * (usual / loud * 10 ** (-UNDER_DB / 20)), np.float32)
+
+
 def score(
-    vocabulary: Vocabulary, stream: Path, count: Counter[str], delays: list[float], rooms: list[Path], gain_db: float
+    vocabulary: Vocabulary,
+    stream: Path,
+    count: Counter[str],
+    delays: list[float],
+    rooms: list[Path],
+    under: list[Path],
+    gain_db: float,
 ) -> None:
     """Each item earns at most one hit, and every other event is wrong."""
     rows = [line.split("\t") for line in stream.with_suffix(".tsv").read_text().splitlines()]
     starts, hit = [float(row[0]) for row in rows], set()
     samples = moved(read(stream), starts, rooms) if rooms else read(stream)
+    samples = mixed(samples, starts, under) if under else samples
     for when, event in listen(vocabulary, samples * 10 ** (gain_db / 20))[0]:
         item = bisect.bisect(starts, event.end) - 1
         if item not in hit and event.label == rows[item][2] and event.end <= float(rows[item][1]) + LATEST_END_SECONDS:
@@ -94,10 +110,12 @@ def main() -> None:
     parser.add_argument("--sensitivity", type=float, default=0.5)
     parser.add_argument("--shares", type=float, nargs=3, help="of kinds' statistics, Fisher score and network")
     parser.add_argument("--moved", action="store_true", help="play the streams in rooms that enrolment did not hear")
+    parser.add_argument("--under", default="", help="a pattern of background files, to play under the streams")
     parser.add_argument("--gain", type=float, default=0, help="of the streams, in dB")
     parser.add_argument("--joined", action="store_true", help="play each kind of background as one stream")
     arguments = parser.parse_args()
     rooms = audio_files(arguments.corpus / "train" / "rooms") if arguments.moved else []
+    under = sorted(arguments.corpus.glob(f"background/{arguments.under}.opus"))
     tuning.VIEW_SHARES = arguments.shares or tuning.VIEW_SHARES
     counts: dict[str, Counter[str]] = defaultdict(Counter)
     delays: dict[str, list[float]] = defaultdict(list)
@@ -105,7 +123,7 @@ def main() -> None:
     for scene in (arguments.corpus / "scenes" / f"{arguments.suite}-{number}" for number in arguments.scenes):
         vocabulary = enrol(scene, arguments.clips, arguments.sensitivity)
         for stream in sorted(scene.glob("*.opus")):
-            score(vocabulary, stream, counts[stream.stem], delays[stream.stem], rooms, arguments.gain)
+            score(vocabulary, stream, counts[stream.stem], delays[stream.stem], rooms, under, arguments.gain)
         background = sorted(arguments.corpus.glob(f"background/{arguments.background}.opus"))
         for name, paths in itertools.groupby(background, lambda path: path.stem.split("-")[0]):
             files = list(map(read, paths))

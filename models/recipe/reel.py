@@ -33,9 +33,14 @@ class Reel:
         return cls(**{path.stem: np.asarray(np.load(path, mmap_mode="r")) for path in folder.glob("*.npy")})
 
 
-def read(path: Path) -> NDArray[np.float32]:
-    samples, rate = soundfile.read(path, dtype="float32", always_2d=True)
-    return np.asarray(soxr.resample(samples.mean(axis=1), rate, SAMPLE_RATE), dtype=np.float32)
+def read(path: Path, seconds: float | None = None, anywhere: np.random.Generator | None = None) -> NDArray[np.float32]:
+    """All of a file, or `seconds` of it: the first, or from `anywhere`."""
+    with soundfile.SoundFile(path) as file:
+        count = round(seconds * file.samplerate) if seconds else -1
+        if anywhere:
+            file.seek(int(anywhere.integers(max(file.frames - count, 1))))
+        samples = file.read(count, "float32", always_2d=True)
+        return np.asarray(soxr.resample(samples.mean(axis=1), file.samplerate, SAMPLE_RATE), dtype=np.float32)
 
 
 def _trimmed(path: Path) -> tuple[NDArray[np.int16], NDArray[np.float32], NDArray[np.bool_]] | None:

@@ -1,6 +1,6 @@
 """Invented kinds of sound, since few recorded ones may be trained on.
 
-A kind is a point in a space of blows, breaths, calls and recorded effects, and of rhythms. Its clips lie around it.
+A kind is a point in a space of rhythms, blows, breaths, calls, recorded effects and syllables. Its clips lie around it.
 """
 
 from collections.abc import Callable, Iterator, Sequence
@@ -9,6 +9,7 @@ import numpy as np
 import scipy.fft
 import soxr
 from numpy.random import Generator
+from scipy.ndimage import uniform_filter1d
 
 from harken.arrays import Floats
 from harken.audio import SAMPLE_RATE
@@ -112,9 +113,27 @@ def _played(effect: Floats) -> Callable[[Generator, Traits], Floats]:
     return play
 
 
-def clips_of_a_kind(rng: Generator, effects: Sequence[Floats]) -> Iterator[Floats]:
+def _uttered(syllable: Floats) -> Callable[[Generator, Traits], Floats]:
+    """A real voice from a throat of another size, more or less whispered, rough and strained: a yelp or a laugh."""
+
+    def utter(rng: Generator, traits: Traits) -> Floats:
+        voice = unit(soxr.resample(syllable, SAMPLE_RATE * traits.ratio(0.7, 2.4), SAMPLE_RATE, quality="LQ"))
+        time = _time(len(voice) / SAMPLE_RATE)
+        size = scipy.fft.next_fast_len(len(voice), real=True)
+        formants = uniform_filter1d(abs(scipy.fft.rfft(voice, size)), size // 50) ** traits.even(0.4, 1)
+        air = unit(scipy.fft.irfft(formants * scipy.fft.rfft(gaussian(rng, size)), size)[: len(voice)])
+        voicing = 1 / (1 + np.exp(traits.even(-6, 3) + traits.even(-8, 8) * (time / time[-1] - 0.5)))
+        rough = np.interp(time, np.linspace(0, time[-1], 60), gaussian(rng, 60)) * traits.ratio(0.03, 1)
+        mixed = unit((voice * voicing * (1 + rough) + air * (1 - voicing)) * _swell(time, traits))
+        return unit(np.tanh(np.diff(mixed, prepend=0) * traits.ratio(0.05, 3) + mixed * traits.ratio(0.05, 0.7)))
+
+    return utter
+
+
+def clips_of_a_kind(rng: Generator, effects: Sequence[Floats], syllables: Sequence[Floats]) -> Iterator[Floats]:
     """Endless. An event has one part or two, such as a latch and a thud, and may be repeated."""
     makers = [blow, blow, rattle, breath, call, call, *(_played(effects[n]) for n in rng.choice(len(effects), 4))]
+    makers += [_uttered(syllables[n]) for n in rng.choice(len(syllables), 3)]
     parts = [makers[n] for n in rng.choice(len(makers), rng.choice([1, 1, 2]))]
     centre, spread = rng.random((len(parts) + 1, _TRAITS)), rng.uniform(*_SPREADS)
     repeats = rng.choice([0, 0, 0.7, 3])

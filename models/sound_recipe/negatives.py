@@ -20,6 +20,7 @@ from harken.recognisers.sounds.kinds.network import Network
 from harken.recognisers.sounds.kinds.views import (
     FRAME_WIDTH,
     GAUSSIANS,
+    SPEECHINESS,
     WIDTH,
     Packed,
     Projections,
@@ -47,10 +48,10 @@ class Streams(NamedTuple):
     held_out: Pieces  # from other files, to calibrate on
 
 
-def streams(rng: Generator, folders: list[Path]) -> Streams:
+def streams(rng: Generator, folders: list[Path], seconds: float = STREAM_SECONDS) -> Streams:
     found = Streams([], [])
     is_held_out: dict[Path, bool] = {}
-    for path, piece in (each for f in folders for each in sources.pieces(rng, f, STREAM_SECONDS, PIECE_SECONDS)):
+    for path, piece in (each for f in folders for each in sources.pieces(rng, f, seconds, PIECE_SECONDS)):
         windows = list(windows_of([staged(rng, piece, altered=rng.random() < 0.6)]))
         if is_held_out.setdefault(path, rng.random() < HELD_OUT_SHARE):
             found.held_out.append(windows[rng.integers(shipped.HELD_OUT_EVERY) :: shipped.HELD_OUT_EVERY])
@@ -127,7 +128,7 @@ def write_kinds(rng: Generator, network: Network, speech: Streams, music: Stream
     parts: list[tuple[Packed, int, bool]] = []  # points, their source, and whether they are held out
     for (trained, held_out), source, count in (speech, shipped.SPEECH, SPEECH_ROWS), (music, shipped.OTHER, MUSIC_ROWS):
         points = views.points(itertools.chain(*trained))
-        parts.append((points[condensed(rng, unpacked(points), count)], source, False))
+        parts.append((points[condensed(rng, unpacked(points[:, :SPEECHINESS]), count)], source, False))
         parts.append((views.points(itertools.chain(*held_out)), source, True))
     for source, clips in enumerate(kinds, shipped.OTHER):
         parts.append((views.points(window for clip in clips for window in clip[:CLIP_ROWS]), source, False))

@@ -2,12 +2,12 @@
 
 import itertools
 import re
+import struct
 from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
-import soundfile
 import soxr
 from numpy.random import Generator
 
@@ -15,16 +15,10 @@ from harken.arrays import Floats
 from harken.audio import SAMPLE_RATE
 from harken.audio.files import audio_files_below
 from harken.features.sound_frames import flaw
+from recipe.reel import read
 
 CLIP_SECONDS = 5  # that are read of a recorded sound
-
-
-def read(path: Path, seconds: float, anywhere: Generator | None = None) -> Floats:
-    with soundfile.SoundFile(path) as file:
-        count = round(seconds * file.samplerate)
-        file.seek(int(anywhere.integers(max(file.frames - count, 1))) if anywhere else 0)
-        samples = file.read(count, "float32", always_2d=True).mean(axis=1)
-        return np.asarray(soxr.resample(samples, file.samplerate, SAMPLE_RATE, quality="MQ"))
+_SAMPLE_HEADER, _RIGHT_CHANNEL = struct.Struct("<20s2I8xI4xH"), 2  # of SoundFont 2: name, start, end, rate and type
 
 
 def pieces(rng: Generator, folder: Path, seconds: float, each: float) -> Iterator[tuple[Path, Floats]]:
@@ -43,4 +37,16 @@ def recorded_kinds(folders: list[Path]) -> dict[str, list[Floats]]:
     for path in (path for folder in folders for path in audio_files_below(folder)):
         if not flaw(clip := read(path, CLIP_SECONDS)):
             kinds[re.split(r"\d", path.stem)[0] or path.parent.name].append(clip)
+    return kinds
+
+
+def instruments(fonts: list[Path]) -> dict[str, list[Floats]]:
+    """The samples of SoundFont 2 files. Those whose names agree up to a note or a digit are one kind."""
+    kinds = defaultdict(list)
+    for data in map(Path.read_bytes, fonts):
+        first, table = data.index(b"sdtasmpl") + 12, data[data.rindex(b"shdr") + 8 :]
+        for name, start, end, rate, channel in list(_SAMPLE_HEADER.iter_unpack(table))[:-1]:  # the last is a marker
+            samples = np.frombuffer(data, "<i2", min(end - start, 2 * rate), first + 2 * start) / np.float32(2**15)
+            if channel != _RIGHT_CHANNEL and not flaw(clip := soxr.resample(samples, rate, SAMPLE_RATE)):
+                kinds[re.split(r"[A-G]#?\d|[\d(\0]", name.decode("latin-1"))[0].strip()].append(clip)
     return kinds

@@ -4,6 +4,8 @@ import sys
 
 import numpy as np
 import pytest
+from msgspec import structs
+from scipy.special import logit
 
 from harken import Detection, Detector, NearMiss, SoundEnd, Utterance
 from harken.audio import SAMPLE_RATE
@@ -15,6 +17,7 @@ from harken.recognisers.sounds.kinds.compiled import Machines
 from harken.recognisers.sounds.kinds.listener import Kinds
 from harken.recognisers.sounds.kinds.windows import windows_of
 from naive_sequences import CORPUS, SPEECH, hiss, in_room, knocks, needs_corpus, whistle
+from sound_recipe.throat import cough
 from support.sounds import knock_and_whistle, sound_model, sound_vocabulary
 from support.speech import detections
 
@@ -52,7 +55,7 @@ def test_a_faint_sound_needs_less_once_one_has_shown_that_the_microphone_is_quie
     def confidence(*before):
         return detections(both(), in_room(np.random.default_rng(0), 2, *before, 20, other, 2) * 0.004)[-1].confidence
 
-    assert confidence(clear) > confidence(len(clear) / SAMPLE_RATE) + 0.02
+    assert logit(confidence(clear)) > logit(confidence(len(clear) / SAMPLE_RATE)) + 0.5
 
 
 def test_an_event_comes_soon_and_describes_the_sound():
@@ -108,8 +111,8 @@ def test_speech_and_silence_are_no_sounds():
 
 def test_a_higher_sensitivity_turns_near_misses_into_detections():
     rng = np.random.default_rng(0)
-    noises = [knocks(rng) for _ in range(12)]
-    stream = in_room(rng, *(part for n, x in enumerate(noises) for part in (4, x + hiss(rng)[: len(x)] * n / 10)), 2)
+    noises = [knocks(rng, pitch) for pitch in np.geomspace(200, 2000, 16)]
+    stream = in_room(rng, *(part for noise in noises for part in (4, noise)), 2)
     events = matches(Detector(both()).push(stream))
     assert {type(event) for event in events} == {Detection, NearMiss}
     assert heard(both(knock=0.8), stream)[: len(events)] == [("knock", round(event.start)) for event in events]
@@ -127,6 +130,14 @@ def test_damaged_arrays_are_refused(name, damage):
     setattr(svm, name, Array.of(damage(getattr(svm, name).unpack())))
     with pytest.raises(HarkenError, match="harken rebuild"):
         sound_vocabulary(model)
+
+
+@pytest.mark.parametrize("damage", [lambda x: x[:-1], lambda x: np.float32(x * np.nan)])
+def test_a_damaged_centre_is_refused(damage):
+    machines = copy.deepcopy(knock_and_whistle().compiled.sounds.machines)
+    machines.kinds[0].centre = Array.of(damage(machines.kinds[0].centre.unpack()))
+    with pytest.raises(HarkenError, match="harken rebuild"):
+        Kinds(machines, ["knock", "whistle"], 1)
 
 
 def test_the_listener_stays_small():
@@ -147,6 +158,29 @@ def test_a_real_dog_is_found_although_dogs_ship_as_negatives():
 
     assert share("dog-bark/[45]-*") >= 0.75
     assert share("r*/4-*") <= 0.1
+
+
+@needs_corpus
+def test_a_cough_is_no_sneeze_unless_coughs_are_enrolled():
+    rng = np.random.default_rng(7)
+    sneezes = [read_file(path, longest=10) for path in sorted(CORPUS.glob("sounds/person-sneeze/1-*"))]
+    coughs = [cough(rng) * 0.05 for _ in range(15)]
+    stream = in_room(rng, *(part for clip in coughs[5:] for part in (5, clip)), 2)
+    assert len(heard(sound_vocabulary(sound_model({"sneeze": sneezes})), stream)) <= 1
+    assert len(heard(sound_vocabulary(sound_model({"cough": coughs[:5]})), stream)) >= 8
+
+
+def test_speechiness_counts_against_a_kind_only_beyond_its_own():
+    words = [read_file(path, longest=60) for path in sorted(SPEECH.glob("*/1.opus"))][:4]
+    (babble,) = sound_model({"babble": words}).compiled.sounds.machines.kinds
+    knock = knock_and_whistle().compiled.sounds.machines.kinds[0]
+    windows = list(windows_of([in_room(np.random.default_rng(0), 1, words[0], 2)]))
+
+    def mean_score(kind):
+        return np.mean(list(map(Kinds(Machines([kind]), ["a"], 1).scores, windows)))
+
+    assert babble.speechiness > knock.speechiness + 3
+    assert mean_score(babble) > mean_score(structs.replace(babble, speechiness=knock.speechiness)) + 0.2
 
 
 def test_a_window_that_is_like_two_kinds_says_less_for_either():

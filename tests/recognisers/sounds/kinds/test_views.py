@@ -27,5 +27,6 @@ def test_the_fisher_score_is_the_gradient_of_the_log_likelihood():
 
 def test_the_network_equals_its_twin_in_torch():
     with np.load(shipped.NETWORK) as file:
-        rows, expected, network = np.float32(file["check_window"]), file["check_point"], Network(file)
-    np.testing.assert_allclose(network(Window(None, rows[:, :-1], rows[:, -1], 0, 0, 0, 0)), expected, atol=1e-4)
+        rows, expected, network = np.float32(file["check_window"]), file["check_outputs"], Network(file)
+    outputs = np.append(*network(Window(None, rows[:, :-1], rows[:, -1], 0, 0, 0, 0)))
+    np.testing.assert_allclose(outputs, expected, atol=1e-4, rtol=1e-4)

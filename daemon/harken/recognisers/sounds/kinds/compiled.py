@@ -6,7 +6,7 @@ from harken.model.compiled import Array, Number
 
 
 class Svm(Struct):
-    vectors: Array  # (vectors, WIDTH), as `views.packed` stores points
+    vectors: Array  # (vectors, the view's width), as `views.packed` stores points
     weights: Array
     bias: Number
 
@@ -14,7 +14,9 @@ class Svm(Struct):
 class Kind(Struct):
     inputs: str  # a hash of all that it was trained on
     svms: list[Svm]  # one for each view
-    rival: Svm  # finds the shipped sounds that are most like it, in the learnt view
+    rival: Svm  # finds the shipped sounds that are most like it, and its wrong clips, in the learnt view
+    centre: Array  # the direction of its mean point in that view
+    speechiness: Number  # that few of its own windows exceed
     tail: tuple[Number, Number, Number]  # of its scores by chance
     level: Number  # dBFS, of its usual clip
 

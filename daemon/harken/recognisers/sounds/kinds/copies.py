@@ -19,10 +19,10 @@ _LEAD_SAMPLES, _TAIL_SAMPLES = SAMPLE_RATE // 2, SAMPLE_RATE
 _LOUDEST_RMS = 0.1  # of a frame
 
 
-def _sound_and_noise(rng: Generator, clip: Floats, altered: bool) -> tuple[Floats, Floats]:
+def _sound_and_noise(rng: Generator, clip: Floats, altered: bool, octaves: float) -> tuple[Floats, Floats]:
     clip = clip - clip.mean()
     if altered:
-        clip = soxr.resample(clip, SAMPLE_RATE * 2 ** rng.uniform(-0.15, 0.15), SAMPLE_RATE, quality="LQ")
+        clip = soxr.resample(clip, SAMPLE_RATE * 2 ** rng.uniform(-octaves, octaves), SAMPLE_RATE, quality="LQ")
     size = scipy.fft.next_fast_len(_LEAD_SAMPLES + len(clip) + _TAIL_SAMPLES, real=True)
     samples = np.pad(clip, (_LEAD_SAMPLES, size - _LEAD_SAMPLES - len(clip)))
     if altered:
@@ -38,7 +38,7 @@ def _sound_and_noise(rng: Generator, clip: Floats, altered: bool) -> tuple[Float
 
 def staged(rng: Generator, clip: Floats, *, altered: bool) -> Floats:
     """The clip with a room's noise before, under and after it."""
-    sound, noise = _sound_and_noise(rng, clip, altered)
+    sound, noise = _sound_and_noise(rng, clip, altered, tuning.NEAR_OCTAVES)
     return sound + noise
 
 
@@ -48,9 +48,9 @@ def _peaks(samples: Floats) -> Floats:
     return np.array([levels_of(steps).max(), (Mfcc().push(steps) @ cosine_basis().T).max()])
 
 
-def copy_windows(rng: Generator, clip: Floats, *, altered: bool) -> list[Window]:
-    """Those of the loud parts of one copy."""
-    sound, noise = _sound_and_noise(rng, clip, altered)
+def copy_windows(rng: Generator, clip: Floats, *, altered: bool, octaves: float = tuning.NEAR_OCTAVES) -> list[Window]:
+    """Those of the loud parts of one copy, which is up to so many `octaves` faster or slower if it is altered."""
+    sound, noise = _sound_and_noise(rng, clip, altered, octaves)
     # Hiss can bury a thud by one measure and rumble a sneeze by the other. A window of mere noise that was taken for
     # the sound would teach the listener to fire at an empty room.
     peaks = _peaks(sound)

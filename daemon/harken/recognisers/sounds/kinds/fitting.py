@@ -16,7 +16,7 @@ from harken.recognisers.sounds.clips import Clips
 from harken.recognisers.sounds.kinds import listener, points, shipped, tuning
 from harken.recognisers.sounds.kinds.compiled import Kind, Machines, Svm
 from harken.recognisers.sounds.kinds.machine import nearest, scores, train
-from harken.recognisers.sounds.kinds.views import LEARNT, VIEWS, Packed
+from harken.recognisers.sounds.kinds.views import LEARNT, SPEECHINESS, VIEWS, Packed, cosines, unpacked
 from harken.recognisers.sounds.kinds.windows import SoundWindows
 
 _MOST_WRONG_WINDOWS = 1_000  # of one kind, that get the extra weight; libsvm holds them all at once
@@ -74,21 +74,28 @@ def _kind(inputs: str, clips: Clips, members: Packed, mistakes: Packed, others: 
     sides = members, mistakes[is_heavy], np.vstack([strangers, others, mistakes[~is_heavy]])
     svms = [train(*(side[:, view] for side in sides)) for view in VIEWS]
     held_out = stock.points[stock.is_held_out]
-    by_chance = listener.fused(*(scores(svm, held_out[:, view]) for svm, view in zip(svms, VIEWS, strict=True)))
+    centre = unpacked(members[:, LEARNT]).mean(axis=0)
+    centre /= np.linalg.norm(centre)
+    speechiness = max(float(np.quantile(members[:, SPEECHINESS], tuning.OWN_SPEECHINESS_SHARE)), tuning.SPEECHINESS)
+    first, fisher, learnt = (scores(svm, held_out[:, view]) for svm, view in zip(svms, VIEWS, strict=True))
+    central = cosines(unpacked(held_out[:, LEARNT]), centre)
+    by_chance = listener.fused(first, fisher, learnt, central, held_out[:, SPEECHINESS] - np.float32(speechiness))
+    by_chance = np.maximum.reduceat(by_chance, np.arange(0, len(by_chance), tuning.CHANCE_RUN))
     hours = len(held_out) * shipped.HELD_OUT_EVERY * SoundWindows.EVERY_FRAMES / FRAME_RATE / 3600
     level = float(20 * np.log10(np.median([loudest(clip) for clip in clips])))
     start = float(np.sort(by_chance)[-tuning.CHANCE_RANK]) - tuning.CHANCE_DISCOUNT
     tail = tail_from(start, tuning.CHANCE_SPREAD, tuning.CHANCE_RANK / hours)
-    return Kind(inputs, svms, _rival(members[:, LEARNT], strangers[:, LEARNT], stock.sources[is_stranger]), tail, level)
+    rival = _rival(members[:, LEARNT], mistakes[is_heavy, LEARNT], strangers[:, LEARNT], stock.sources[is_stranger])
+    return Kind(inputs, svms, rival, Array.of(centre), speechiness, tail, level)
 
 
-def _rival(members: Packed, strangers: Packed, sources: Ints) -> Svm:
+def _rival(members: Packed, mistakes: Packed, strangers: Packed, sources: Ints) -> Svm:
     """Finds the shipped sounds that are most like the kind, so that a dog has a rival with no rooster enrolled."""
     counts = np.bincount(sources)
     known = [source for source in np.flatnonzero(counts >= tuning.RIVAL_WINDOWS) if source > shipped.OTHER]
     known.sort(key=lambda source: nearest(strangers[sources == source], members)[1].mean())
     is_rival = np.isin(sources, known[: tuning.RIVALS])
-    return train(strangers[is_rival], members[:0], np.vstack([members, strangers[~is_rival]]))
+    return train(strangers[is_rival], mistakes, np.vstack([members, strangers[~is_rival]]), finds_wrong=True)
 
 
 def _same_sound(members: Packed, stock: shipped.Shipped) -> NDArray[np.bool_]:

@@ -13,28 +13,43 @@ from harken.recognisers.sounds.chance import threshold_by_chance
 from harken.recognisers.sounds.checks import checked, damaged
 from harken.recognisers.sounds.kinds import shipped, tuning
 from harken.recognisers.sounds.kinds.compiled import Machines, Svm
-from harken.recognisers.sounds.kinds.views import VIEWS, WIDTH, unpacked
+from harken.recognisers.sounds.kinds.views import LEARNT_WIDTH, VIEWS, WIDTH, cosines, unpacked
 from harken.recognisers.sounds.kinds.windows import SoundWindows, Window
 from harken.recognisers.sounds.tuning import GAP_FRAMES
 
 _LINGER_FRAMES = GAP_FRAMES + tuning.HOLD_FRAMES // 2  # a window comes that long after its sound
 
 
-def fused(first: Floats, fisher: Floats, learnt: Floats) -> Floats:
-    judged = sum(share * scores for share, scores in zip(tuning.VIEW_SHARES, (first, fisher, learnt), strict=True))
+def fused(first: Floats, fisher: Floats, learnt: Floats, cosines: Floats, extra_speechiness: Floats) -> Floats:
+    """From the SVMs' margins, the cosine with a kind's centre, and the speechiness beyond the kind's own.
+
+    The centre knows nothing of negatives, so it may only add a little to what the SVM says.
+    """
+    central = np.minimum((cosines - tuning.CENTRAL_COSINE) * tuning.SCORE_PER_COSINE, learnt + tuning.CENTRAL_LEAD)
+    views = first, fisher, learnt + tuning.CENTRAL_SHARE * (central - learnt)
+    judged = sum(share * scores for share, scores in zip(tuning.VIEW_SHARES, views, strict=True))
+    judged -= tuning.SCORE_PER_SPEECHINESS * np.maximum(extra_speechiness, 0)
     return np.where(first > tuning.JUDGED_SCORE, judged, first)
 
 
-def _tables(svms: list[Svm]) -> tuple[Floats, Floats, Floats]:
+def _tables(svms: list[Svm], width: int) -> tuple[Floats, Floats, Floats]:
     """Of all kinds in one view, for `margins`. They share the support vectors that they have in common."""
-    vectors = [checked(unpacked(svm.vectors.unpack()), range(2**31), WIDTH) for svm in svms]
+    vectors = [checked(unpacked(svm.vectors.unpack()), range(2**31), width) for svm in svms]
     rows: dict[bytes, int] = {}
     places = [[rows.setdefault(vector.tobytes(), len(rows)) for vector in own] for own in vectors]
     weights = np.zeros((len(rows), len(svms)), np.float32)
     for kind, (svm, own) in enumerate(zip(svms, places, strict=True)):
         np.add.at(weights[:, kind], own, checked(svm.weights.unpack(), len(own)))
-    shared = np.frombuffer(b"".join(rows), np.float32).reshape(-1, WIDTH).copy()
+    shared = np.frombuffer(b"".join(rows), np.float32).reshape(-1, width).copy()
     return shared, weights, np.array([svm.bias for svm in svms], np.float32)
+
+
+def _doubt_of_length(window: Window, now: int) -> float:
+    """A long sound has more windows, and so more tries. And the start of one can be like anything."""
+    shortest, usual, longest = tuning.LENGTH_FRAMES
+    octaves = math.log2(min(max(window.stop - window.start, shortest), longest) / usual)
+    is_unfinished = now - window.stop < tuning.PAUSE_FRAMES and now - window.start < tuning.UNFINISHED_FRAMES
+    return tuning.SCORE_PER_DOUBLING * octaves + tuning.UNFINISHED_SCORE * is_unfinished
 
 
 class Kinds:
@@ -45,8 +60,12 @@ class Kinds:
         if len(kinds) != len(labels) or any(len(kind.svms) != len(VIEWS) for kind in kinds):
             raise damaged()
         self.labels, self._views = labels, shipped.views()
-        self._first, self._fisher, self._learnt = (_tables([k.svms[n] for k in kinds]) for n in range(len(VIEWS)))
-        self._rivals = _tables([kind.rival for kind in kinds])
+        self._first, self._fisher, self._learnt = (
+            _tables([kind.svms[n] for kind in kinds], view.stop - view.start) for n, view in enumerate(VIEWS)
+        )
+        self._rivals = _tables([kind.rival for kind in kinds], LEARNT_WIDTH)
+        self._centres = np.array([checked(kind.centre.unpack(), LEARNT_WIDTH) for kind in kinds], np.float32)
+        self._speechiness = np.array([kind.speechiness for kind in kinds], np.float32)
         self.faint_levels = [kind.level - tuning.UNUSUALLY_FAINT_DB for kind in kinds]
         by_chance = (threshold_by_chance(kind.tail, alarms_per_hour) for kind in kinds)
         self.thresholds = [min(max(score, tuning.LOWEST_THRESHOLD), tuning.HIGHEST_THRESHOLD) for score in by_chance]
@@ -59,8 +78,9 @@ class Kinds:
         scores = margins(self._views.statistics(window), *self._first)
         if max(scores.tolist()) - doubt <= tuning.JUDGED_SCORE:
             return [tuning.LOWEST_SCORE] * len(scores)
-        fisher, learnt = self._views.fisher(window), self._views.learnt(window)
-        judged = fused(scores, margins(fisher, *self._fisher), margins(learnt, *self._learnt)).tolist()
+        learnt, speechiness = self._views.learnt(window)
+        by_svms = scores, margins(self._views.fisher(window), *self._fisher), margins(learnt, *self._learnt)
+        judged = fused(*by_svms, cosines(learnt, self._centres), speechiness - self._speechiness).tolist()
         best, second, *_ = sorted([*judged, -1.0, -1.0], reverse=True)
         by_enrolled = [tuning.RIVAL_SHARE * ((second if score == best else best) + 1) for score in judged]
         by_shipped = tuning.SHIPPED_RIVAL_SHARE * (margins(learnt, *self._rivals) + 1)
@@ -116,6 +136,7 @@ class KindListener:
         recent = [scores for then, scores in self._recent if now - then <= tuning.SMOOTHED_FRAMES]
         if len(recent) < 2:
             return [-math.inf]
+        doubt += _doubt_of_length(window, now)
         if_faint = tuning.QUIET_FAINT_SCORE if self._is_quiet else tuning.FAINT_SCORE
         doubts = [doubt + if_faint * (window.level < faint) for faint in self._kinds.faint_levels]
         return [sum(scores) / len(recent) - doubts[kind] for kind, scores in enumerate(zip(*recent, strict=True))]

@@ -36,7 +36,7 @@ def scores(svm: Svm, points: Packed) -> Floats:
     return np.concatenate([np.exp(-part) @ weights + svm.bias for part in _squares(points, svm.vectors.unpack())])
 
 
-def _fit(members: Packed, wrong: Packed, others: Packed) -> Svm:
+def _fit(members: Packed, wrong: Packed, others: Packed, finds_wrong: bool) -> Svm:
     """With the kernel exp(-|a - b|^2)."""
     from sklearn.svm import SVC  # it takes a second to load
 
@@ -49,20 +49,19 @@ def _fit(members: Packed, wrong: Packed, others: Packed) -> Svm:
     table[-1, -1] = 1 / tuning.STRANGERS
     counts = len(members), len(wrong), len(others), 1
     svm = SVC(C=tuning.SVM_PENALTY, kernel="precomputed", tol=0.02, cache_size=8)
-    svm.fit(
-        table, np.arange(len(table)) < len(members), np.repeat([1, tuning.WRONG_WEIGHT, 1, tuning.STRANGERS], counts)
-    )
+    sides, penalties = [True, finds_wrong, False, False], [1, tuning.WRONG_WEIGHT, 1, tuning.STRANGERS]
+    svm.fit(table, np.repeat(sides, counts), np.repeat(penalties, counts))
     real = svm.support_ < len(points)
     weights = svm.dual_coef_[0, real].astype(np.float32)
     return Svm(Array.of(points[svm.support_[real]]), Array.of(weights), float(svm.intercept_[0]))
 
 
-def train(members: Packed, wrong: Packed, others: Packed) -> Svm:
-    """Each round takes in the others that the last got most wrong."""
+def train(members: Packed, wrong: Packed, others: Packed, *, finds_wrong: bool = False) -> Svm:
+    """Each round takes in the others that the last got most wrong. A rival `finds_wrong`, as it does its members."""
     mined, waiting, nearness = np.arange(0), np.arange(len(others)), -nearest(others, members)[1]
     for _ in range(tuning.MINING_ROUNDS):
         worst, waiting = np.split(waiting[np.argsort(-nearness, kind="stable")], [tuning.NEGATIVES_PER_ROUND])
-        svm = _fit(members, wrong, others[mined := np.concatenate([mined, worst])])
+        svm = _fit(members, wrong, others[mined := np.concatenate([mined, worst])], finds_wrong)
         if (nearness := scores(svm, others[waiting])).max(initial=-np.inf) < tuning.MINED_SCORE:
             break
     return svm

@@ -1,4 +1,5 @@
-"""A small network from a window to a point that depends much on the kind of sound, and little on the room.
+"""A small network from a window to a point that depends much on the kind of sound and little on the room, and to
+its speechiness: the log odds that it is speech.
 
 It keeps no state, and runs only on the windows that the first stage proposes. `models/sound_recipe/training.py` is its
 twin in torch.
@@ -26,8 +27,8 @@ class Network:
         names = "entry", *(f"blocks.{n}" for n in range(len(REACHES))), "widen"
         self._entry, *self._blocks, self._widen = ((pack(floats[f"{n}.weight"]), floats[f"{n}.bias"]) for n in names)
 
-    def __call__(self, window: Window) -> Floats:
-        """A unit vector."""
+    def __call__(self, window: Window) -> tuple[Floats, float]:
+        """A unit vector, and the speechiness."""
         x = (np.column_stack([window.frames, window.weights]) - self._centre) * self._scale
         x *= np.minimum(window.weights / np.float32(FULL_WEIGHT), 1)[:, None]
         x = _layer(x.reshape(len(x) // FRAMES_PER_ROW, -1), *self._entry)
@@ -37,7 +38,7 @@ class Network:
             x += _layer(pairs.reshape(len(x), -1), *block)
         x, shares = _layer(x, *self._widen), window.weights.reshape(len(x), -1).sum(axis=1) / window.weights.sum()
         out = np.concatenate([shares @ x, np.sqrt(shares @ (x * x) + np.float32(1e-3))]) @ self._head + self._head_bias
-        return np.asarray(out / np.sqrt(out @ out))
+        return out[:-1] / np.sqrt(out[:-1] @ out[:-1]), float(out[-1])
 
 
 def _layer(x: Floats, panels: Floats, bias: Floats) -> Floats:

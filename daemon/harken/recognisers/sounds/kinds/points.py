@@ -23,7 +23,8 @@ def of_clips(clips: Sequence[Floats], seconds: float) -> Packed:
     copies = min(max(round(seconds / sum(len(clip) / SAMPLE_RATE + 1 for clip in clips)), 2), tuning.MOST_COPIES)
     rng, each, points = np.random.default_rng(0), -(-tuning.WINDOWS_PER_SOUND // len(clips)), []
     for clip in clips:
-        windows = [window for copy in range(copies) for window in copy_windows(rng, clip, altered=copy > 0)]
+        made = (copy_windows(rng, clip, altered=copy > 0, octaves=tuning.FAR_OCTAVES) for copy in range(copies))
+        windows = list(itertools.chain.from_iterable(made))
         points.append(shipped.views().points(windows[n] for n in rng.permutation(len(windows))[:each]))
     return np.vstack(points)
 

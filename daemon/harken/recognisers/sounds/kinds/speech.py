@@ -10,13 +10,14 @@ from harken.audio import SAMPLE_RATE
 from harken.audio.room_tone import room_tone
 from harken.recognisers.contract import Recordings
 from harken.recognisers.sounds.kinds import shipped, tuning
-from harken.recognisers.sounds.kinds.views import unpacked
+from harken.recognisers.sounds.kinds.views import LEARNT, unpacked
 from harken.recognisers.sounds.kinds.windows import Window, windows_of
 
 
 def _voters() -> tuple[Floats, Floats, Floats]:
+    """In the first two views. In the learnt one, a short word is as near to a bark as to other speech."""
     stock = shipped.load()
-    points = unpacked(stock.points)
+    points = unpacked(stock.points[:, : LEARNT.start])
     return points, (points**2).sum(axis=1), np.asarray(stock.sources == shipped.SPEECH, np.float32)
 
 
@@ -33,7 +34,7 @@ def speech_share(takes: Iterable[Floats]) -> float:
     voters, squares, is_speech = _voters()
     nearest = [
         np.argpartition(squares - 2 * (voters @ point), tuning.NEIGHBOURS)[: tuning.NEIGHBOURS]
-        for point in unpacked(points)
+        for point in unpacked(points[:, : LEARNT.start])
     ]
     return float(is_speech[nearest].mean()) if nearest else 1.0
 

@@ -1,7 +1,6 @@
 """The tuned values of kinds. A frame is 20 ms, and a step 80. An SVM scores its own sound near 1, and all that it was
-trained against at -1 or less. They were chosen on the odd scenes and the odd background files of the corpus, and on
-game effects, with the enrolled classes kept from the network and the shipped windows. BUSY_SCORE and CHANCE_DISCOUNT
-were set with all the music in view, and FAINT_SCORE with all the household noise."""
+trained against at -1 or less. They were chosen on the corpus and on game effects, both with the shipped data and with
+a rebuild that lacks the enrolled classes. docs/sounds.md says what was in view."""
 
 # Windows
 WINDOW_FRAMES = 80
@@ -19,8 +18,14 @@ LOUDEST_RISE_DB, LOUDEST_FADE_DB = 4.0, 1e-4  # in a step, at most: one tap does
 
 # Listening
 JUDGED_SCORE = -1.2  # of the first stage, less the doubt of a busy room, from which the second is asked
-VIEW_SHARES = 0.3, 0.3, 0.4  # of a judged score: statistics, Fisher score, and the network's point
-RIVAL_SHARE = 0.5  # of what the next kind scores above -1, which is taken from the best; a sixth fewer wrong labels
+VIEW_SHARES = 0.25, 0.15, 0.6  # of a judged score: statistics, Fisher score, and the network's point
+CENTRAL_SHARE = 0.3  # of the last, that the cosine with the kind's centre has, beside the SVM
+CENTRAL_COSINE, SCORE_PER_COSINE, CENTRAL_LEAD = 0.72, 3.0, 0.5  # that scores 0; the slope; the most above the SVM
+SPEECHINESS, OWN_SPEECHINESS_SHARE = 3.0, 0.9  # that any kind may have, or this quantile of its own windows
+SCORE_PER_SPEECHINESS = 0.15  # is taken for each further unit; most speech has 10 to 25
+LENGTH_FRAMES, SCORE_PER_DOUBLING = (12, 25, 68), 0.17  # a loud part costs this, from the middle length, within those
+UNFINISHED_SCORE, UNFINISHED_FRAMES, PAUSE_FRAMES = 0.35, 70, 10  # is taken from so young a sound, until such a pause
+RIVAL_SHARE = 0.75  # of what the next kind scores above -1, which is taken from the best; a quarter fewer wrong events
 SHIPPED_RIVAL_SHARE = 0.75  # the same of its shipped rivals; at 0.5, a dog enrolled alone fired on 2 of 8 roosters
 SMOOTHED_WINDOWS, SMOOTHED_FRAMES = 3, 32  # a score is the mean of the last few that are so recent, and of two at least
 LOWEST_SCORE = -1.2  # that counts in the mean
@@ -29,16 +34,17 @@ GOING_ON_BUSY_SCORE = 0.15  # in its place while a sound goes on, since a long o
 FAINT_SCORE, UNUSUALLY_FAINT_DB = 0.7, 35  # is taken from one that is so far below the kind's clips
 QUIET_FAINT_SCORE = 0.4  # in its place once such a one has fired, which shows that the microphone is quiet
 EVIDENCE_PER_SCORE = 6.0
-LEAST_SCORE = -0.8  # below this nothing is proposed at any sensitivity, since all noise scores about -1
+LEAST_SCORE = -0.9  # below this nothing is proposed at any sensitivity, since all noise scores about -1
 GOES_ON_SCORE = -0.7  # while a sound goes on, less is enough to continue it
-INTERRUPTS_SCORE = 0.4  # and more is needed to start another
+INTERRUPTS_SCORE = 0.8  # and more is needed to start another
 HOLD_FRAMES = 50  # after a sound, for which the gate stays open
 
 # Thresholds
-CHANCE_RANK = 10  # the held-out window, counted from the best, at which a kind's tail starts
+CHANCE_RUN = 24  # held-out windows in a row, of which only the best counts, so that no one recording sets a tail
+CHANCE_RANK = 10  # the run, counted from the best, at which a kind's tail starts
 CHANCE_DISCOUNT = 0.15  # from a held-out score, for the smoothing and doubts that it lacks; 0.05 missed 4% more
 CHANCE_SPREAD = 0.15  # of every tail. A fitted one is set by a single recording, and runs past any score that occurs
-LOWEST_THRESHOLD = -0.65  # at which other sounds, which come closer than speech and music, give 5% of wrong events
+LOWEST_THRESHOLD = -0.76  # at which other sounds, which come closer than speech and music, give 3% of wrong events
 HIGHEST_THRESHOLD = 0.2  # beyond this a kind would find little but its own clips
 
 # Copies
@@ -46,6 +52,9 @@ CLEAR_DB = 15  # from the sound down to the noise, at least
 LOUD_DB = 12  # a window whose peak is further below the clip's holds the clip's background, not its sound
 COPIES_SECONDS, MOST_COPIES = 500, 16  # of audio that one sound's copies add up to, and the copies of each clip
 OTHERS_SECONDS = 100  # the same for each group of clips that is no kind
+# How much faster or slower a copy is, at most. A kind's stand in for larger and smaller sources, and missed a fifth
+# less than with the first value. A wrong clip's and the shipped ones stay near.
+NEAR_OCTAVES, FAR_OCTAVES = 0.15, 0.5
 
 # Fitting
 WINDOWS_PER_SOUND = 400
@@ -53,7 +62,7 @@ SAME_SOUND_SHARE = 0.1  # if more of a kind's windows are nearest to one shipped
 NEAREST_SHARE = 0.05  # of the other shipped sounds' windows, which may be that sound under another name
 RIVALS, RIVAL_WINDOWS = 3, 30  # shipped sounds that stand in as a kind's rivals, of those with so many windows
 KERNEL_GAMMA = 0.7  # on the squared distance, in units of the total variance
-LEARNT_GAMMA = 0.8  # the same for the network's unit vectors
+LEARNT_GAMMA = 0.35  # the same for the network's unit vectors; 0.8 missed 2% more
 SVM_PENALTY, WRONG_WEIGHT = 1.0, 40.0  # the second multiplies it for the windows of a wrong clip
 MINING_ROUNDS, NEGATIVES_PER_ROUND = 3, 400  # each round takes in the negatives that the last one got most wrong
 MINED_SCORE = -0.95  # and there is no further round once none scores above this
@@ -62,4 +71,4 @@ STRANGERS = 500  # made-up negatives that are far from everything
 # Speech or not
 NEIGHBOURS, VOTING_EVERY = 10, 2  # shipped windows that vote, on every so many windows of a take
 VOTED_TAKES = 3
-SPEECH_SHARE = 0.4  # of the votes, below which takes are plainly not speech; 99 real commands had 0.67 or more
+SPEECH_SHARE = 0.55  # of the votes, below which takes are plainly not speech; 230 real commands had 0.73 or more

@@ -16,9 +16,11 @@ from harken.recognisers.sounds.kinds import tuning
 from harken.recognisers.sounds.kinds.network import Network
 from harken.recognisers.sounds.kinds.windows import Window
 
-WIDTH = 64  # of each view; a whole number of SIMD lanes, which `margins` relies on
+# Of the first two views and of the third. They are whole numbers of SIMD lanes, which `margins` relies on.
+WIDTH, LEARNT_WIDTH = 64, 128
 GAUSSIANS, FRAME_WIDTH = 4, 32
-VIEWS = STATISTICS, FISHER, LEARNT = [slice(n * WIDTH, (n + 1) * WIDTH) for n in range(3)]  # columns of `Views.points`
+SPEECHINESS = 2 * WIDTH + LEARNT_WIDTH  # the last column of `Views.points`, in whole log odds; the views come before it
+VIEWS = STATISTICS, FISHER, LEARNT = slice(0, WIDTH), slice(WIDTH, 2 * WIDTH), slice(2 * WIDTH, SPEECHINESS)
 
 Packed = NDArray[np.int8]  # points, as they are stored
 
@@ -31,6 +33,11 @@ def packed(points: Floats) -> Packed:
 
 def unpacked(points: Packed) -> Floats:
     return points * _PACKED_UNIT
+
+
+def cosines(learnt: Floats, centres: Floats) -> Floats:
+    """Of points in the learnt view with unit vectors."""
+    return learnt @ centres.T / np.float32(tuning.LEARNT_GAMMA**0.5)
 
 
 def fisher_score(window: Window, to_frame: Floats, means: Floats, deviations: Floats, priors: Floats) -> Floats:
@@ -71,10 +78,16 @@ class Views:
         score = fisher_score(window, fitted.to_frame, fitted.means, fitted.deviations, fitted.priors)
         return (score - fitted.second_centre) @ fitted.to_second
 
-    def learnt(self, window: Window) -> Floats:
-        return self._network(window) * np.float32(tuning.LEARNT_GAMMA**0.5)
+    def learnt(self, window: Window) -> tuple[Floats, float]:
+        """With the window's speechiness."""
+        point, speechiness = self._network(window)
+        return point * np.float32(tuning.LEARNT_GAMMA**0.5), speechiness
 
     def points(self, windows: Iterable[Window]) -> Packed:
-        """(windows, 3 * WIDTH): the views side by side."""
-        rows = [packed(np.concatenate([self.statistics(w), self.fisher(w), self.learnt(w)])) for w in windows]
-        return np.array(rows, np.int8).reshape(-1, len(VIEWS) * WIDTH)
+        """A row for each: the views side by side, and the speechiness."""
+        rows = []
+        for window in windows:
+            learnt, speechiness = self.learnt(window)
+            parts = self.statistics(window), self.fisher(window), learnt, [speechiness * _PACKED_UNIT]
+            rows.append(packed(np.concatenate(parts)))
+        return np.array(rows, np.int8).reshape(-1, SPEECHINESS + 1)
