@@ -72,6 +72,17 @@ def test_the_best_path_and_its_nearest_rival_are_those_of_the_full_search(listin
     assert parse(same, graph, listing).text.split()[-1] == parse(same, graph, listing).slots["place"]
 
 
+def test_a_path_is_traced_whole_however_many_steps_the_others_took(listing):
+    graph = graph_of(listing)
+    frames = spoken(graph, np.random.default_rng(0))
+    frames = frames.repeat(tuning.LONGEST_SENTENCE_FRAMES // len(frames), axis=0)
+    search = Search(graph, Rules(-ENDLESS, ENDLESS, -ENDLESS, ENDLESS, ENDLESS))
+    *_, found = search.push(0, frames, zeros := baselines(frames)) + search.settle(len(frames))
+    rows = zip(found.states, frames[found.start : found.stop], zeros[found.start : found.stop], strict=True)
+    np.testing.assert_allclose(found.gains, [naive.gain(graph, *row) for row in rows], atol=1e-3)
+    assert len(found.states) > 500
+
+
 @pytest.mark.parametrize("seed", range(3))
 def test_the_verifier_reads_the_plain_description_of_a_match(listing, seed):
     graph, rng = graph_of(listing), np.random.default_rng(seed)

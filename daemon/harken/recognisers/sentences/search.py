@@ -15,13 +15,14 @@ from harken.arrays import Floats, Ints
 from harken.features.outputs import SAID_DIMENSIONS
 from harken.native.jit import inlined, kernel
 from harken.native.lanes import LANES, fma, load, splat, total
+from harken.recognisers.sentences import trail as trails
 from harken.recognisers.sentences import tuning
 from harken.recognisers.sentences.graph import Graph, Records
 from harken.recognisers.sentences.network import AFTER_END, HESITATION, LAST_PLACE
 
 _NEVER = np.float32(-1e30)
 _MOST_TOKENS = 1 << 14
-_MOST_TRAIL = 1 << 19  # tokens that can be traced back: 10 s of 1,000 in each frame
+_TRAIL_STEPS = 8  # for each token that there can be, at first
 
 _TOKEN = np.dtype(
     [
@@ -30,7 +31,6 @@ _TOKEN = np.dtype(
         *((name, "i8") for name in ("start", "at")),  # its first frame, and its place in the trail
     ]
 )
-_STEP = np.dtype([("state", "i4"), ("back", "i4"), ("gain", "f4")])
 _PROGRESS = np.dtype(
     [
         *((name, "i8") for name in ("tokens", "trail")),  # how many there are
@@ -148,13 +148,15 @@ def _advance(
     first: int,
     rules: Floats,
     memory: tuple[Records, Records, Records, NDArray[np.int16], Records, Records],
-) -> int:
-    """Returns the number of frames after which the held sentence is settled, or 0."""
+) -> tuple[int, bool]:
+    """Returns how many frames it took, and whether the held sentence is settled. It stops there, or at a full trail."""
     tokens, offers, trail, places, holder, progress = memory
     states, held, now = graph.states, holder[0], progress[0]
     least_score, longest_fall, lowest_score, end_margin, beam = rules[0], rules[1], rules[2], rules[3], rules[4]
     for row in range(len(frames)):
         frame, count, at = first + row, 0, now["trail"]
+        if at + len(offers) > len(trail):
+            return row, False
         offered = _spread(graph, tokens, now["tokens"], frame, places, offers)
         gentlest = min(tuning.LEAST_SQUEEZE, tuning.THRONG_TOKENS / max(offered, 1))
         squeeze = np.float32(min(1.0, max(rules[5] / max(offered, 1), gentlest)))
@@ -174,12 +176,8 @@ def _advance(
             lenience = max(squeeze, promise * promise * promise)  # a crowd does not push out a path that has gone far
             if fall < -longest_fall * lenience or score < lowest_score * squeeze or is_too_long:
                 continue
-            step = trail[np.uint32(at & (len(trail) - 1))]
-            step["state"], step["gain"], step["back"] = (
-                offer["state"],
-                gain,
-                at - offer["at"] if offer["at"] >= 0 else 0,
-            )
+            step = trail[np.uint32(at)]
+            step["state"], step["gain"], step["back"] = offer["state"], gain, offer["at"]
             offer["score"], offer["rival"], offer["fall"], offer["at"] = score, offer["rival"] + gain, fall, at
             tokens[count] = offer
             if score > best:
@@ -195,22 +193,8 @@ def _advance(
                     ahead = max(ahead, tokens[n]["score"] - held["score"])
             now["overrun"] = max(now["overrun"], ahead)
             if ahead < -end_margin:
-                return row + 1
-    return 0
-
-
-@kernel
-def _trace(trail: Records, at: int, oldest: int, states: Ints, gains: Floats) -> int:
-    """Write a path into the ends of the arrays. Returns where it starts there, or -1 if it has been overwritten."""
-    for row in range(len(states) - 1, -1, -1):
-        if at < oldest:
-            break
-        step = trail[at & (len(trail) - 1)]
-        states[row], gains[row] = step["state"], step["gain"]
-        if not step["back"]:
-            return row
-        at -= step["back"]
-    return -1
+                return row + 1, True
+    return len(frames), False
 
 
 class Search:
@@ -219,30 +203,37 @@ class Search:
     def __init__(self, graph: Graph, rules: Rules | None = None) -> None:
         self._graph, self._rules = graph, np.array(rules or Rules(), np.float32)
         most = min(len(graph.states), _MOST_TOKENS)
-        self._trail = np.zeros(min(_MOST_TRAIL, 1 << (most * tuning.LONGEST_SENTENCE_FRAMES).bit_length()), _STEP)
+        self._tokens, self._offers = np.zeros(most + 1, _TOKEN), np.zeros(most, _TOKEN)
+        self._trail, self._places = np.zeros(_TRAIL_STEPS * most, trails.STEP), np.zeros(len(graph.states), np.int16)
         self._holder, self._progress = np.zeros(1, _TOKEN), np.zeros(1, _PROGRESS)
-        tokens, offers, places = (
-            np.zeros(most + 1, _TOKEN),
-            np.zeros(most, _TOKEN),
-            np.zeros(len(graph.states), np.int16),
-        )
-        self._tokens = tokens
-        self._memory = tokens, offers, self._trail, places, self._holder, self._progress
         self.reset()
 
     def reset(self) -> None:
         self._holder["at"], self._progress[0] = -1, (0, 0, 0, 0, np.iinfo(np.int32).min, 0, 0)
 
     def warm_up(self) -> None:
-        _trace(self._trail, 0, 1, np.empty(1, np.int64), np.empty(1, np.float32))
+        self._sweep()
+        trails.trace(self._trail, -1, np.empty(1, np.int64), np.empty(1, np.float32))
 
     def push(self, first: int, frames: Floats, baselines: Floats) -> list[Found]:
         """Frames from number `first` on. For each, `baselines` has the logit that gains 0, and the gain of a pause."""
         found: list[Found] = []
-        while done := _advance(self._graph, frames, baselines, first, self._rules, self._memory):
+        while True:
+            memory = self._tokens, self._offers, self._trail, self._places, self._holder, self._progress
+            done, is_settled = _advance(self._graph, frames, baselines, first, self._rules, memory)
+            if is_settled:
+                found += self.settle(first + done)
+            if done == len(frames):
+                return found
+            if not is_settled:
+                self._sweep()
             first, frames, baselines = first + done, frames[done:], baselines[done:]
-            found += self.settle(first)
-        return found
+
+    def _sweep(self) -> None:
+        count, used, *_ = self._progress.item()
+        ends = np.append(self._tokens["at"][:count], self._holder["at"])
+        self._trail, self._progress["trail"] = trails.swept(self._trail, used, ends, len(self._offers))
+        self._tokens["at"][:count], self._holder["at"] = ends[:-1], ends[-1]
 
     def promising(self) -> int | None:
         """The start of the best path that is still open, if it has gone far and goes well."""
@@ -260,5 +251,5 @@ class Search:
         tokens, trail, leader, stop, _, overrun, _ = self._progress.item()
         self._holder["at"], self._progress[0] = -1, (tokens, trail, leader, stop, stop, 0, score)
         states, gains = np.empty(stop - start, np.int64), np.empty(stop - start, np.float32)
-        first = _trace(self._trail, at, trail - len(self._trail), states, gains)
-        return [Found(start, stop, now, score - rival, overrun, states[first:], gains[first:])] if first >= 0 else []
+        first = trails.trace(self._trail, at, states, gains)
+        return [Found(start, stop, now, score - rival, overrun, states[first:], gains[first:])]
