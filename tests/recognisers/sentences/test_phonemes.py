@@ -1,7 +1,7 @@
 import pytest
 
 from harken.errors import HarkenError
-from harken.recognisers.sentences.lexicon import in_running_speech
+from harken.recognisers.sentences.lexicon import in_running_speech, with_an_accent
 from harken.recognisers.sentences.phonemes import PHONEMES, folded, pronounce
 
 
@@ -30,7 +30,18 @@ def test_a_missing_espeak_gives_the_apt_line(monkeypatch, tmp_path):
 
 @pytest.mark.parametrize(
     ("language", "way", "others"),
-    [("en-GB", "l aɪ t", ["l aɪ"]), ("en", "æ t", []), ("nl", "ɡ e v ə n", ["ɡ e v ə", "x e v ə n", "x e v ə"])],
+    [
+        ("en-GB", "l aɪ t", ["l aɪ"]),
+        ("en", "æ t", []),
+        ("en", "t w ɛ n t i", ["t w ɛ n i"]),
+        ("en", "æ n d", ["æ n", "ə n"]),
+        ("nl", "ɡ e v ə n", ["ɡ e v ə", "x e v ə n", "x e v ə"]),
+    ],
 )
 def test_a_word_is_also_listened_for_as_running_speech_has_it(language, way, others):
     assert [" ".join(one) for one in in_running_speech([tuple(way.split())], language)] == [way, *others]
+
+
+@pytest.mark.parametrize(("language", "others"), [("en", [("t", "r", "o")]), ("es", [])])
+def test_english_sounds_are_also_listened_for_as_foreigners_say_them(language, others):
+    assert with_an_accent([("θ", "ɹ", "o")], language) == [("θ", "ɹ", "o"), *others]

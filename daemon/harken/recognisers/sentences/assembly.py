@@ -35,9 +35,12 @@ def assemble(wording: Wording, recorded: Recorded, only: str | None = None) -> L
         taken[key].append(tuple(Unit(speller.ANY_NEIGHBOUR, first + n) for n in range(len(way))))
         pieces.append(way)
     chains: dict[tuple[str, str], list[Chain]] = {}
+    # A longer sentence carries a foreign sound, and more forms of its words would only blur its slots.
+    lone = {word[:2] for word, target in wording.graph.arcs[-1] if wording.graph.ends[target]}
     for (text, language), ways in wording.ways.items():
         accent = speller.accent(lexicon.voice(language))
         heard = lexicon.in_running_speech(ways, language)
+        heard = lexicon.with_an_accent(heard, language) if (text, language) in lone else heard
         spelt = [tuple(Unit(PHONEMES.index(phoneme), accent) for phoneme in way) for way in heard]
         chains[text, language] = spelt + taken.get(lexicon.key(text), [])
 
@@ -93,9 +96,8 @@ def _said(word: Word, chain: Chain, is_skipped: bool) -> Said:
         return Said("")
     meaning = _hash(map(repr, word.slots))
     is_number = any(slot.is_range for slot in word.slots)
-    return Said(
-        word.text, slot_values(word.slots), meaning, _hash([repr(chain)]), len(chain), is_number, DECOY in word.slots
-    )
+    roles = is_number, DECOY in word.slots, word.leads_value
+    return Said(word.text, slot_values(word.slots), meaning, _hash([repr(chain)]), len(chain), *roles)
 
 
 def slot_values(slots: Sequence[Slot]) -> dict[str, Any]:

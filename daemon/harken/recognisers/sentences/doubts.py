@@ -7,7 +7,7 @@ import numpy as np
 from harken.arrays import Floats
 from harken.features.outputs import Cue
 from harken.recognisers.sentences import tuning
-from harken.recognisers.sentences.compiled import Listing
+from harken.recognisers.sentences.compiled import Listing, Said
 from harken.recognisers.sentences.parsing import Parse
 from harken.recognisers.sentences.search import Found
 from harken.recognisers.sentences.verifier import Verdict
@@ -22,14 +22,18 @@ def shared_endings(listing: Listing) -> set[str]:
     return {text for (text, _), found in values.items() if len(found) > 1}
 
 
+def _allowance(word: Said, shared: set[str]) -> float:
+    """A word that names a value matters most, and a small one is often slurred."""
+    if word.slots:
+        return -tuning.SLOT_DOUBT * (word.is_number or word.text not in shared)
+    if word.units <= tuning.SMALL_PHONEMES:
+        return tuning.SMALL_WORD_TRUST
+    return -tuning.SLOT_DOUBT * word.leads_value
+
+
 def sound(verdict: Verdict, parsed: Parse, shared: set[str]) -> float:
-    """Its evidence that no word is another. One that names a value matters most, and small ones are often slurred."""
-    allowances = [
-        -tuning.SLOT_DOUBT * (word.is_number or word.text not in shared)
-        if word.slots
-        else tuning.SMALL_WORD_TRUST * (word.units <= tuning.SMALL_PHONEMES)
-        for word in parsed.all_words
-    ]
+    """Its evidence that no word is another."""
+    allowances = [_allowance(word, shared) for word in parsed.all_words]
     trust = tuning.TRUST_BY_STRENGTH * verdict.anywhere / parsed.phonemes
     return trust - float(np.logaddexp.reduce(-verdict.soundness - allowances)) - tuning.LEAST_SOUNDNESS
 

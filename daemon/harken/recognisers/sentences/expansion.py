@@ -142,17 +142,21 @@ class _Expander:
             source, found = self._find(name, "lists", f"list {{{name}}}")
         if found.wildcard:
             raise self._out.error(f"{{{name}}} is a wildcard, and only listed words can be heard: give it `values`")
+        paths = self._out.space(paths) if found.range else paths
+        outer, self._out.is_in_value = self._out.is_in_value, True
         if found.range:
-            paths = self._out.space(paths)
-            return self._out.either(
+            paths = self._out.either(
                 self._out.space(self._out.filled(self._out.text(text, paths), _slot(slot, out, True)))
                 for text, out in self._numbers(found.range)
             )
-        return self._out.either(
-            self._value(Place(source, value.said), slot, value.out, paths, depth)
-            for value in found.values
-            if _fits(value, self._block)
-        )
+        else:
+            paths = self._out.either(
+                self._value(Place(source, value.said), slot, value.out, paths, depth)
+                for value in found.values
+                if _fits(value, self._block)
+            )
+        self._out.is_in_value = outer
+        return paths
 
     def _value(self, place: Place, slot: str, out: Any, paths: Paths, depth: int) -> Paths:
         if out is not None or not hassil.is_template(place.template):

@@ -34,6 +34,7 @@ class PathBuilder:
     source: str
     language: str
     place: Place
+    is_in_value = False  # of a slot
 
     def __init__(self, phrases: list[str]) -> None:
         self.result = Expanded(Loose(), [], {}, {})
@@ -82,7 +83,7 @@ class PathBuilder:
             if len(text) > limits.LONGEST_WORD or len(self.result.places) > limits.MOST_WORDS:
                 limit = f"{limits.MOST_WORDS:,} different words, of at most {limits.LONGEST_WORD} letters"
                 raise self.error(f"“{text[:20]}” passes a limit: a model holds {limit}", "over_limit")
-        return Word(text, self.language, slots)
+        return Word(text, self.language, slots, self.is_in_value and not slots)
 
     def either(self, choices: Iterable[Paths]) -> Paths:
         paths: Paths = {}

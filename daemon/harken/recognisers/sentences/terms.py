@@ -15,6 +15,7 @@ class Word(NamedTuple):
     text: str
     language: str
     slots: tuple[Slot, ...] = ()  # that it completes
+    leads_value: bool = False  # whether it is a part of a slot's value, before that one's last word
 
 
 class Place(NamedTuple):
