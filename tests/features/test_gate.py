@@ -43,3 +43,19 @@ def test_levels_equal_the_naive_twin_and_ignore_dc():
     power = np.mean((frames[:, 8:] - frames[:, 3:-5]) ** 2 + (frames[:, 8:] - frames[:, 7:-1]) ** 2, axis=1) / 2.92
     np.testing.assert_allclose(levels, 10 * np.log10(power), atol=1e-3)
     np.testing.assert_allclose(levels, -20, atol=0.1)
+
+
+def test_the_closing_is_put_off_while_someone_still_speaks_however_the_audio_is_cut():
+    audio = np.concatenate([silence(1), bare(said("stop")), silence(3)])
+    audio = audio[: len(audio) // STEP_SAMPLES * STEP_SAMPLES]
+
+    def closing_steps(blocks, speaks_until):
+        gate, heard, closed = Gate(), [0], []
+        for block in blocks:
+            for stretch in gate.push(block, lambda: heard[-1] < speaks_until):
+                heard.append(stretch.first + len(stretch.samples) // STEP_SAMPLES)
+                closed += heard[-1:] * stretch.closes
+        return closed
+
+    (usual,) = closing_steps([audio], 0)
+    assert closing_steps([audio], usual + 6) == closing_steps(audio.reshape(-1, STEP_SAMPLES), usual + 6) == [usual + 7]

@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 from harken.arrays import Floats
 from harken.audio import SAMPLE_RATE
 from harken.audio.convert import Converter
+from harken.detection import pauses
 from harken.detection.arbiter import Arbiter
 from harken.detection.events import Detection, Event, NearMiss, SoundEnd, Utterance
 from harken.detection.evidence import confidence
@@ -151,7 +152,7 @@ class Detector:
             first, self._taken = first + count, self._taken + count
             if whole := (held + count) // STEP_SAMPLES * STEP_SAMPLES:
                 steps = self._buffer[:whole]
-                for stretch in self._gate.push(steps):
+                for stretch in self._gate.push(steps, self._still_speaks):
                     events += self._hear_speech(stretch)
                 if self._to_audio:
                     events += self._hear_audio(steps)
@@ -159,6 +160,9 @@ class Detector:
                 if whole < held + count:
                     self._buffer[: held + count - whole] = self._buffer[whole : held + count]
         return events
+
+    def _still_speaks(self) -> bool:
+        return bool(self._to_speech) and pauses.is_yet_to_come(self._timeline)
 
     def _hear_speech(self, stretch: Stretch) -> list[Event]:
         first, levels = stretch.first * STEP_FRAMES, stretch.levels

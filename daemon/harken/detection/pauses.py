@@ -46,6 +46,13 @@ def has_begun(timeline: Timeline, now: int) -> bool:
     return bool(timeline.speech[stop - tuning.QUIET_FRAMES : stop].max() <= 0)
 
 
+def is_yet_to_come(timeline: Timeline) -> bool:
+    """Whether the last speech is too recent for the pause after it to be judged."""
+    stop = timeline.speech.stop
+    newest = timeline.speech[stop - tuning.PAUSE_AFTER_FRAMES - tuning.EDGE_FRAMES : stop]
+    return bool(np.count_nonzero(newest > tuning.SPEECH_BEFORE_LOGIT) > tuning.STRAY_FRAMES)
+
+
 def known_at(timeline: Timeline, c: Candidate) -> int:
     """The frame from which `pause_after` and `may_go_on` can tell."""
     return timeline.speech_known_at(_after(c).stop)

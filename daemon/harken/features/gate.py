@@ -3,6 +3,7 @@
 It leans toward opening: whatever it lets through is judged again, but what it holds back is lost.
 """
 
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -96,10 +97,14 @@ class Gate:
         self._held_levels = np.zeros(0, np.float32)
         self.levels = np.zeros(0, np.float32)  # of the last push, open or not
 
-    def push(self, steps: Floats) -> list[Stretch]:
-        """Take a whole number of steps."""
+    def push(self, steps: Floats, still_speaks: Callable[[], bool] = bool) -> Iterator[Stretch]:
+        """Take a whole number of steps.
+
+        In noise, the soft end of a long sentence does not rise above the floor. So before the last step of an
+        utterance, with all the earlier ones passed on, `still_speaks` can put off the closing.
+        """
         levels = self.levels = np.empty(len(steps) // FRAME_SAMPLES, np.float32)
-        stretches, begin = [], 0  # `begin` is the first step here that has not been let through
+        begin = 0  # the first step here that has not been let through
         ratios = rises(steps, self._floors, levels).tolist()
         for step, rise in enumerate(ratios):
             rose = rise > (_RISE_TO_STAY if self._remaining else RISE_TO_OPEN)
@@ -108,21 +113,24 @@ class Gate:
                     self._hold(steps, levels, begin, step)
                     if len(self._held):
                         first = self._steps + step - len(self._held) // STEP_SAMPLES
-                        stretches.append(Stretch(first, self._held, self._held_levels, False))
+                        yield Stretch(first, self._held, self._held_levels, False)
                     self._held, self._held_levels, begin = self._held[:0], self._held_levels[:0], step
                 self._remaining = HANGOVER + _TRUST
-            elif self._remaining:
+            elif self._remaining > 1:
                 self._remaining -= 1
-                if not self._remaining:
-                    stretches.append(Stretch(self._steps + begin, *_cut(steps, levels, begin, step + 1), True))
-                    begin = step + 1
+            elif self._remaining:
+                if begin < step:
+                    yield Stretch(self._steps + begin, *_cut(steps, levels, begin, step), False)
+                    begin = step
+                if not still_speaks():
+                    self._remaining, begin = 0, step + 1
+                    yield Stretch(self._steps + step, *_cut(steps, levels, step, step + 1), True)
         if self._remaining:
             rest = _cut(steps, levels, begin, len(ratios)) if begin else (steps, levels)
-            stretches.append(Stretch(self._steps + begin, *rest, False))
+            yield Stretch(self._steps + begin, *rest, False)
         else:
             self._hold(steps, levels, begin, len(ratios))
         self._steps += len(ratios)
-        return stretches
 
     def _is_speech(self, steps: Floats, levels: Floats, step: int) -> bool:
         _amplify(steps, levels, step, self._pcm)
