@@ -1,30 +1,21 @@
-"""Train the encoder, speller and verifier. Run it again after an interruption, and it goes on from there."""
+"""Train the encoder and the speller. Run it again after an interruption, and it goes on from there."""
 
 import argparse
-from collections.abc import Callable
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import torch
 
 import harken_data
 from harken.features import Features
-from recipe import alignment, distil, export, matches, negatives, pitch, reader, reel, targets, teacher, verifier
+from recipe import alignment, distil, export, negatives, pitch, reader, reel, targets, teacher
 from recipe.lessons import Lessons
 from recipe.losses import SECOND_WEIGHTS, WEIGHTS
 from recipe.mixer import Mixer
 from recipe.surroundings import Surroundings
+from recipe.work import once, parser_of_folders
 
 NEGATIVE_MINUTES: dict[Features, float] = {"encoder": 44, "mfcc": 10}
-VERIFIER_MIXES, VERIFIER_EPOCHS = 12_000, 6
-
-
-def once(path: Path, make: Callable[[Path], Any]) -> Path:
-    if not path.exists():
-        make(partial := path.with_name(f"partial-{path.name}"))
-        partial.replace(path)
-    return path
 
 
 def train(args: argparse.Namespace) -> tuple[Path, Lessons]:
@@ -55,12 +46,7 @@ def train(args: argparse.Namespace) -> tuple[Path, Lessons]:
 
 
 def arguments() -> argparse.Namespace:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--speech", type=Path, nargs="+", required=True, help="folders of speech, with any text")
-    parser.add_argument("--noise", type=Path, nargs="+", required=True, help="folders of noise")
-    parser.add_argument("--music", type=Path, nargs="+", required=True, help="folders of music without words")
-    parser.add_argument("--rooms", type=Path, nargs="+", required=True, help="folders of impulse responses")
-    parser.add_argument("--work", type=Path, required=True, help="a folder for checkpoints; it needs 15 GB")
+    parser = parser_of_folders(__doc__)
     parser.add_argument("--more-noise", type=Path, nargs="+", default=[], help="for the second course alone")
     parser.add_argument("--more-music", type=Path, nargs="+", default=[], help="for the second course alone")
     parser.add_argument("--steps", type=int, nargs=2, default=(20_000, 20_000), help="of the two courses")
@@ -78,21 +64,11 @@ def ship(checkpoint: Path, lessons: Lessons) -> None:
     print(f"Wrote the weights and the negatives to {harken_data.FOLDER}")
 
 
-def ship_verifier(mixer: Mixer, labels: alignment.Labels) -> None:
-    """It learns from the encoder and the speller that have been shipped."""
-    mixer.rng = np.random.default_rng(2)
-    source = matches.Matches(mixer, labels)
-    examples = [example for _ in range(VERIFIER_MIXES) for example in source.of_a_mix()]
-    verifier.write(verifier.train(examples, VERIFIER_EPOCHS), examples, harken_data.FOLDER / "verifier.npz")
-
-
 def main() -> None:
     args = arguments()
     args.work.mkdir(parents=True, exist_ok=True)
     torch.set_num_threads(1)  # the student is too small to share out
-    checkpoint, lessons = train(args)
-    ship(checkpoint, lessons)
-    ship_verifier(lessons.mixer, lessons.labels)
+    ship(*train(args))
 
 
 if __name__ == "__main__":

@@ -19,10 +19,18 @@ STAND_IN = -2  # in a script: a noise takes the place of a word
 # Playing this many frames in the time of MIX_FRAMES shifts pitch, formants and tempo. Each makes a fast FFT.
 _SPEEDS = (168, 180, 180, 192, 192, 200, 200, 200, 200, 200, 210, 216, 216, 225, 240, 256, 270)
 _PAUSES_FRAMES = (0, 0, 5, 12, 20, 30, 40)
-_TALK_SHARE, _MUSIC_SHARE, _NOISE_SHARE = 0.36, 0.16, 0.3  # of mixes; in the rest, the room is quiet
 _STAND_IN_SHARE = 0.14  # of the pieces
 _GATED_SHARE = 0.3  # of mixes
 _RAMP = np.linspace(0, 1, FRAME_SAMPLES, dtype=np.float32)
+
+
+class Shares(NamedTuple):
+    """Of the mixes. In those without talk, music or noise, the room is quiet."""
+
+    talk: float = 0.36
+    music: float = 0.16
+    noise: float = 0.3
+    squelched: float = 0.0  # in which faint sounds of speech are cut away, as a noise suppressor does
 
 
 class Mix(NamedTuple):
@@ -37,9 +45,11 @@ class Mixer:
     """If it `is_tricky`, noises stand where words might, and hiss comes and goes with the voice, as behind a
     microphone's noise gate. Both pass for speech with an encoder that has not met them."""
 
-    def __init__(self, reel: Reel, labels: Labels, surroundings: Surroundings, *, is_tricky: bool) -> None:
+    def __init__(
+        self, reel: Reel, labels: Labels, surroundings: Surroundings, *, is_tricky: bool, shares: Shares | None = None
+    ) -> None:
         self.reel, self.rng, self._surroundings = reel, np.random.default_rng(0), surroundings
-        self.is_tricky = is_tricky
+        self.is_tricky, self._shares = is_tricky, shares or Shares()
         # Pieces are cut between words where those are known, and elsewhere at dips in the level.
         dips = (reel.level == scipy.ndimage.minimum_filter1d(reel.level, 13)) & (labels.phoneme == UNKNOWN)
         self._cuts = np.flatnonzero(dips | (labels.word != np.roll(labels.word, 1)))
@@ -88,6 +98,10 @@ class Mixer:
         if rng.random() < _GATED_SHARE:
             hiss = np.resize(around.hiss(rng), framed.shape) * SPEECH_RMS * _gain(rng.uniform(12, 35))
             framed += hiss * (script >= 0)[:, None]
+        if self._shares.squelched and rng.random() < self._shares.squelched:
+            is_loud = framed.std(axis=1) > SPEECH_RMS * _gain(rng.uniform(10, 24))
+            gains = np.where(scipy.ndimage.binary_closing(is_loud, np.ones(8)), 1, _gain(rng.uniform(10, 40)))
+            framed *= gains[:, None] + np.diff(gains, prepend=gains[0])[:, None] * (_RAMP - 1)
         for place in runs(script == STAND_IN):
             burst = around.burst(rng, place.stop - place.start)
             framed[place] = burst.reshape(-1, FRAME_SAMPLES) * SPEECH_RMS * _gain(rng.uniform(-3, 12))
@@ -108,13 +122,13 @@ class Mixer:
         spoken = max(np.mean(self.reel.spoken[source] & (source != SILENCE)), 0.1)
         speech = acoustics.unit(scipy.fft.irfft(spectrum)) * np.float32(np.sqrt(spoken))
 
-        kind = rng.random() / harshness
+        kind, shares = rng.random() / harshness, self._shares
         other = around.noise(rng) * _gain(rng.uniform(20, 60))
-        if has_talk := kind < _TALK_SHARE:
+        if has_talk := kind < shares.talk:
             other += around.talk(rng) * _gain(rng.triangular(4, 10, 24))
-        elif kind < _TALK_SHARE + _MUSIC_SHARE:
+        elif kind < shares.talk + shares.music:
             other += around.music(rng) * _gain(rng.uniform(-1, 16))
-        elif kind < _TALK_SHARE + _MUSIC_SHARE + _NOISE_SHARE:
+        elif kind < shares.talk + shares.music + shares.noise:
             other += around.noise(rng) * _gain(rng.uniform(2, 20))
         samples = speech + other
         if rng.random() < 0.05:

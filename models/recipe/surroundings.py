@@ -12,11 +12,13 @@ from harken.audio import SAMPLE_RATE, acoustics
 from harken.features import FRAME_SAMPLES
 from recipe.corpora import audio_files
 from recipe.reel import Reel, read
+from sound_recipe.invented import Traits, blow, breath, call, rattle
 
 MIX_FRAMES = 200
 MIX_SAMPLES = MIX_FRAMES * FRAME_SAMPLES
 MIX_BINS = MIX_SAMPLES // 2 + 1
 _MADE_UP = 400  # noises of each kind
+_TRAITS = 96  # more than any invented sound reads
 
 Spectrum = NDArray[np.complex64]
 
@@ -35,6 +37,11 @@ class Surroundings:
         ]
         self._pieces = [read(path) for folder in music for path in audio_files(folder)]
         self._tunes = [_tune(rng) for _ in range(200)]
+
+    def invent_noises(self) -> None:
+        """They then take half the turns of the recorded ones, which are so few that the encoder knows them all."""
+        rng = np.random.default_rng(1)
+        self._noises += [[_goings_on(rng) for _ in range(_MADE_UP)] for _ in self._noises]
 
     def coloured(self, rng: Generator, spectrum: Spectrum, room_chance: float) -> Spectrum:
         spectrum = spectrum * self._equalisers[rng.integers(len(self._equalisers))]
@@ -101,6 +108,19 @@ def _room(rng: Generator, real: list[Floats]) -> Spectrum:
         response *= 10 ** (-direct_db / 20) / np.linalg.norm(response)
         response[0] += 1
     return np.asarray(scipy.fft.rfft(response, MIX_SAMPLES), np.complex64)
+
+
+def _goings_on(rng: Generator) -> Floats:
+    """A few things that are struck, rattled, scraped or that call, again and again."""
+    out = acoustics.steady_noise(rng, MIX_SAMPLES) * np.float32(10 ** rng.uniform(-2.5, -0.7))
+    for _ in range(rng.integers(1, 4)):
+        make = (blow, blow, rattle, breath, call, call)[rng.integers(6)]
+        kind = rng.random(_TRAITS)
+        for _ in range(rng.integers(2, 10 if make is blow else 5)):
+            sound = make(rng, Traits(rng.normal(kind, 0.1).astype(np.float32)))
+            place = out[rng.integers(MIX_SAMPLES) :][: len(sound)]
+            place += sound[: len(place)] * rng.lognormal(0, 0.6)
+    return acoustics.unit(out)
 
 
 def _tune(rng: Generator) -> Floats:

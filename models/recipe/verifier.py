@@ -12,7 +12,7 @@ from harken.recognisers.sentences.verifier import CUES, FRAME_WIDTH, PART_WIDTH,
 from recipe.matches import Example
 from recipe.precision import fastest
 
-_FRAME_UNITS, _PART_UNITS = 64, 64
+_FRAME_UNITS, _PART_UNITS = 128, 128
 _BATCH = 128
 _LEARNING_RATE = 4e-3
 _WITHOUT_CUES = 0.2  # of the examples, because the shipped negatives have none
