@@ -60,6 +60,13 @@ def test_a_sentence_may_hold_a_hesitation(sentences, seconds):
     assert understood(sentences, halting) == [dim("kitchen", 60)]
 
 
+@pytest.mark.parametrize("decibels", [-42, -39, -36])
+def test_in_noise_the_gate_does_not_shut_on_the_soft_end_of_a_sentence(sentences, decibels):
+    talk, sentence = bare(said("sentences", 4)), bare(typed("set the living room lights to seventy five percent"))
+    audio = scene(silence(10), np.concatenate([talk, talk, 0.35 * sentence]), gap=1.5, noise=decibels)
+    assert [(event.label, event.slots) for event in detections(sentences, audio)] == [dim("lounge", 75)]
+
+
 def delay(vocabulary, samples):
     """From the end of the sentence to its event."""
     detector, audio = Detector(vocabulary), scene(samples, gap=1.5)

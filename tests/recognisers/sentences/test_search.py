@@ -5,7 +5,7 @@ import pytest
 
 import naive_sentences as naive
 from harken.model.catalogue import Catalogue
-from harken.recognisers.sentences import speller, tuning, verifier, wording
+from harken.recognisers.sentences import rereading, speller, tuning, verifier, wording
 from harken.recognisers.sentences.assembly import assemble
 from harken.recognisers.sentences.baseline import baselines, typical_states
 from harken.recognisers.sentences.graph import graph_of
@@ -50,7 +50,7 @@ def meaning_in(graph):
 
 def test_the_baselines_are_those_of_the_plain_product():
     frames = np.random.default_rng(0).normal(0, 0.1, (23, 64)).astype(np.float32)
-    np.testing.assert_allclose(baselines(frames), naive.baselines(frames, typical_states()), atol=1e-4)
+    np.testing.assert_allclose(baselines(frames), naive.baselines(frames, typical_states()), atol=0.1)  # of bytes
 
 
 @pytest.mark.parametrize("seed", range(4))
@@ -70,6 +70,41 @@ def test_the_best_path_and_its_nearest_rival_are_those_of_the_full_search(listin
     (same,) = pruned.push(0, frames, zeros) + pruned.settle(len(frames))
     assert tuple(same.states) == best.states
     assert parse(same, graph, listing).text.split()[-1] == parse(same, graph, listing).slots["place"]
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_with_a_word_banned_the_best_path_is_that_of_the_full_search_without_it(listing, seed):
+    graph = graph_of(listing)
+    frames = spoken(graph, np.random.default_rng(seed))
+    finished = naive.sentences(graph, frames, zeros := baselines(frames), meaning_in(graph))
+    banned = int(graph.states["word"][finished[0][0].states[-1]])
+    other = next(path for path, _ in finished if graph.states["word"][path.states[-1]] != banned)
+    search = Search(graph, Rules(-ENDLESS, ENDLESS, -ENDLESS, ENDLESS, ENDLESS))
+    (found,) = search.push(0, frames, zeros, banned) + search.settle(len(frames))
+    assert (tuple(found.states), found.score) == (other.states, pytest.approx(other.score, abs=1e-2))
+
+
+@pytest.mark.parametrize(("lead", "winner"), [(-1, "bed"), (0, "bed"), (4, "bet")])
+def test_the_verifier_has_a_say_between_two_close_readings(listing, lead, winner):
+    graph, rules = graph_of(listing), Rules()
+
+    def searched(frames):
+        search = Search(graph)
+        (found,) = search.push(0, frames, baselines(frames)) + search.settle(len(frames))
+        return found, parse(found, graph, listing)
+
+    def judged(found):
+        parsed = parse(found, graph, listing)
+        return verifier.Verdict(lead * (parsed.slots["place"] == "bet"), 0, np.zeros(len(parsed.all_words)))
+
+    said = (np.pad(spoken(graph, np.random.default_rng(seed)), ((20, 20), (0, 0)), "edge") for seed in range(50))
+    frames = next(frames for frames in said if searched(frames)[1].slots["place"] == "bed")
+    found, parsed = searched(frames)
+    assert 0 < found.margin < 4 * tuning.SCORE_PER_STRENGTH
+    first = rereading.Reading(found, parsed, judged(found))
+    best = rereading.reread(first, frames[rereading.span_of(found)], graph, listing, rules, judged)
+    assert best.parsed.slots["place"] == winner
+    assert best.found.margin == pytest.approx(abs(found.margin - lead * tuning.SCORE_PER_STRENGTH), abs=0.1)
 
 
 def test_a_path_is_traced_whole_however_many_steps_the_others_took(listing):

@@ -6,12 +6,17 @@ import numpy as np
 
 from harken.arrays import Floats
 from harken.features.outputs import SAID_DIMENSIONS
-from harken.native.dense import COLUMNS, ROWS, pack, tile
+from harken.native import bytewise
+from harken.native.bytewise import Fours
+from harken.native.dense import ROWS
 from harken.native.jit import kernel
-from harken.native.lanes import LANES, load, maximum, splat, store
+from harken.native.lanes import LANES, highest, load, maximum, of_width, padded, store
 from harken.recognisers.sentences import speller, tuning
 
 ZERO, PAUSE_GAIN, BEST = range(3)  # the columns of baselines
+_WIDE = 32  # of which a layer in bytes has a multiple of inputs and of outputs
+_INPUTS = padded(SAID_DIMENSIONS, _WIDE)
+_load_wide, _ = of_width(_WIDE)
 
 
 @functools.cache
@@ -22,37 +27,34 @@ def typical_states() -> Floats:
 
 
 @functools.cache
-def _panels() -> Floats:
-    return pack(typical_states().T)
+def _layer() -> tuple[Fours, Floats]:
+    """In bytes, it takes a third of the cache that the encoder also needs. A logit is then about 0.02 off."""
+    weights = np.pad(typical_states().T, ((0, 0), (0, -tuning.TYPICAL_STATES % _WIDE)), "edge")
+    return bytewise.pack(np.pad(weights, ((0, _INPUTS - SAID_DIMENSIONS), (0, 0))), np.zeros_like(weights[0]))
 
 
 @kernel
-def _measure(frames: Floats, panels: Floats, out: Floats) -> None:
-    logits, best = np.empty((ROWS, COLUMNS), np.float32), np.empty((ROWS, LANES), np.float32)
+def _measure(frames: Floats, panels: Fours, scales: Floats, out: Floats) -> None:
+    said, logits = np.zeros((ROWS, _INPUTS), np.float32), np.empty((ROWS, scales.shape[1]), np.float32)
+    rounded = np.empty((ROWS, panels.shape[1]), np.int32)
     for first in range(0, len(frames), ROWS):
-        for row in range(ROWS):
-            store(best, (row, 0), splat(-np.inf))
-        for panel in range(len(panels)):
-            tile(frames, first, panels, panel, logits, 0, 0)
-            for row in range(ROWS):
-                higher = maximum(load(logits, (row, 0)), load(logits, (row, LANES)))
-                store(best, (row, 0), maximum(load(best, (row, 0)), higher))
-                if not panel:
-                    out[first + row, PAUSE_GAIN] = logits[row, 0]
-        for row in range(ROWS):
-            top = best[row, 0]
-            for lane in range(1, LANES):
-                top = max(top, best[row, lane])
-            silence = out[first + row, PAUSE_GAIN]
+        rows = min(ROWS, len(frames) - first)
+        for row in range(rows):
+            for c in range(0, SAID_DIMENSIONS, LANES):
+                store(said, (row, c), load(frames, (first + row, c)))
+        bytewise.apply(said, panels, scales, -np.inf, rounded, logits)
+        for row in range(rows):
+            best = _load_wide(logits, (row, 0))
+            for c in range(_WIDE, logits.shape[1], _WIDE):
+                best = maximum(best, _load_wide(logits, (row, c)))
+            top, silence = highest(best), logits[row, 0]
             zero = max(top - tuning.SEARCH_ALLOWANCE, silence)
             out[first + row, ZERO], out[first + row, PAUSE_GAIN], out[first + row, BEST] = zero, silence - zero, top
 
 
 def baselines(frames: Floats) -> Floats:
     """For each frame, the logit that gains 0, the gain of a pause, and the highest logit of a typical state."""
-    if spare := -len(frames) % ROWS:
-        return baselines(np.concatenate([frames, np.zeros((spare, frames.shape[1]), np.float32)]))[:-spare]
     assert frames.shape[1] >= SAID_DIMENSIONS
     out = np.empty((len(frames), 3), np.float32)
-    _measure(frames, _panels(), out)
+    _measure(frames, *_layer(), out)
     return out

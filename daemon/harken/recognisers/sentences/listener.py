@@ -7,7 +7,7 @@ behind, and not sound like a clip that the user called wrong.
 import math
 from collections import defaultdict
 from collections.abc import Hashable
-from typing import ClassVar, Literal
+from typing import ClassVar, Literal, NamedTuple
 
 import numpy as np
 
@@ -18,16 +18,17 @@ from harken.features.outputs import SAID_DIMENSIONS
 from harken.features.timeline import Frames, Timeline
 from harken.model.catalogue import Catalogue
 from harken.recognisers.contract import Candidate
-from harken.recognisers.sentences import doubts, lexicon, speller, tuning
+from harken.recognisers.sentences import doubts, lexicon, rereading, speller, tuning
 from harken.recognisers.sentences.baseline import baselines
 from harken.recognisers.sentences.calibration import bars, lowest_bars
 from harken.recognisers.sentences.compiled import CompiledSentences
 from harken.recognisers.sentences.graph import graph_of
 from harken.recognisers.sentences.parsing import Parse, parse
 from harken.recognisers.sentences.refusing import preference
+from harken.recognisers.sentences.rereading import Reading
 from harken.recognisers.sentences.search import Found, Rules, Search
 from harken.recognisers.sentences.talk import Talk
-from harken.recognisers.sentences.verifier import Stretch, around, describe, judge
+from harken.recognisers.sentences.verifier import Stretch, Verdict, around, describe, judge
 
 
 class Sentences:
@@ -66,10 +67,17 @@ class Sentences:
             preference(frames, frames, frames)
 
 
+class _Waiting(NamedTuple):
+    c: Candidate
+    found: Found
+    parsed: Parse
+    verdict: Verdict | None  # only once it has had its second look
+
+
 class SentenceListener:
     def __init__(self, sentences: Sentences, timeline: Timeline) -> None:
         self._sentences, self._timeline, self._search = sentences, timeline, Search(sentences.graph, sentences.rules)
-        self._waiting: list[tuple[Candidate, Found, Parse]] = []  # for the frames that follow them
+        self._waiting: list[_Waiting] = []  # for the frames that follow them
         self._talk = Talk(timeline)
         # A sentence that is half spoken when the model changes is still found.
         self._next_frame = now = timeline.vectors.stop
@@ -102,16 +110,18 @@ class SentenceListener:
 
     def _unfinished(self) -> list[Candidate]:
         """Tell the arbiter of a sentence that is under way, since a recorded command may be a part of it."""
-        waiting = (c.start for c, *_ in self._waiting if not c.is_short)
+        waiting = (one.c.start for one in self._waiting if not one.c.is_short)
         now, start = self._next_frame, next(waiting, self._search.promising())
         return [] if start is None else [Candidate("", "command", start, now, now, 0, 0, 0, is_unfinished=True)]
 
     def _consider(self, found: Found) -> None:
-        """It waits for the frames that follow it."""
-        if found.gains.mean() < tuning.LEAST_MEAN_GAIN:
-            return
-        if (parsed := parse(found, self._sentences.graph, self._sentences.listing)).has_decoy:
-            return
+        if found.gains.mean() >= tuning.LEAST_MEAN_GAIN:
+            parsed = parse(found, self._sentences.graph, self._sentences.listing)
+            if not parsed.has_decoy or found.margin < tuning.CLOSE_MARGIN:
+                self._wait(found, parsed, None)
+
+    def _wait(self, found: Found, parsed: Parse, verdict: Verdict | None) -> None:
+        """For the frames that follow it."""
         c = Candidate(
             parsed.label,
             "command",
@@ -128,28 +138,40 @@ class SentenceListener:
         c.found = max(c.found, around(found).stop, pauses.known_at(self._timeline, c) if parsed.is_open else 0)
         if self._sentences.needs_pauses(c.label, c.is_short):
             c.found = max(c.found, self._talk.known_at(c))
-        self._waiting.append((c, found, parsed))
+        self._waiting.append(_Waiting(c, found, parsed, verdict))
 
     def _ready(self, floor: float) -> list[Candidate]:
-        due = [one for one in self._waiting if one[0].found <= self._next_frame]
-        ready = [self._weighed(*one) for one in due if not self._is_just_talk(one[0])]
-        self._waiting = [one for one in self._waiting if one[0].found > self._next_frame]
+        ready = []
+        while due := [one for one in self._waiting if one.c.found <= self._next_frame]:
+            self._waiting = [one for one in self._waiting if one.c.found > self._next_frame]
+            for c, found, parsed, verdict in (one for one in due if not self._is_just_talk(one.c)):
+                reading = Reading(found, parsed, verdict or self._judged(found))
+                if not verdict and rereading.is_close(reading):
+                    best, *rest = self._reread(reading)
+                    self._wait(best._replace(found=c.found), *rest)
+                elif not parsed.has_decoy:
+                    ready.append(self._weighed(c, *reading))
         return sorted((c for c in ready if c.evidence >= floor), key=lambda c: c.found)
 
     def _is_just_talk(self, c: Candidate) -> bool:
         return self._sentences.needs_pauses(c.label, c.is_short) and self._talk.holds(c)
 
-    def _weighed(self, c: Candidate, found: Found, parsed: Parse) -> Candidate:
-        timeline, span = self._timeline, around(found)
+    def _judged(self, found: Found) -> Verdict:
+        frames, cues = self._timeline.heard(span := around(found))
+        stretch = Stretch(frames, baselines(frames), cues, self._timeline.levels[span])
+        return judge(describe(self._sentences.graph, found.states, stretch))
+
+    def _reread(self, reading: Reading) -> Reading:
+        frames, of = self._timeline.vectors[rereading.span_of(reading.found)], self._sentences
+        return rereading.reread(reading, frames, of.graph, of.listing, of.rules, self._judged)
+
+    def _weighed(self, c: Candidate, found: Found, parsed: Parse, verdict: Verdict) -> Candidate:
         # "One hundred" may have gone on "and ten", and "the light" may have gone on "in the garage".
         if parsed.is_open and self._talk.runs_on(c):
             c.evidence = min(c.evidence, tuning.DOUBTFUL_EVIDENCE)
-        frames, cues = timeline.heard(span)
-        stretch = Stretch(frames, baselines(frames), cues, timeline.levels[span])
-        verdict = judge(describe(self._sentences.graph, found.states, stretch))
         bars = self._sentences.bars.get((c.label, c.is_short)) or lowest_bars(c.is_short)
         most = min(c.evidence, doubts.sound(verdict, parsed, self._sentences.shared_endings))
-        lost = doubts.unlike_speech(cues[tuning.BESIDE_FRAMES : -tuning.BESIDE_FRAMES])
+        lost = doubts.unlike_speech(self._timeline.heard(slice(found.stop - len(found.states), found.stop))[1])
         anywhere, apart = (
             min(most, (strength - lost - bar.threshold) / bar.unit)
             for strength, bar in zip(verdict[:2], bars, strict=True)

@@ -18,9 +18,10 @@ from harken.native.lanes import LANES, fma, load, splat, total
 from harken.recognisers.sentences import trail as trails
 from harken.recognisers.sentences import tuning
 from harken.recognisers.sentences.graph import Graph, Records
-from harken.recognisers.sentences.network import AFTER_END, HESITATION, LAST_PLACE
+from harken.recognisers.sentences.network import AFTER_END, HESITATION, LAST_PLACE, NONE
 
 _NEVER = np.float32(-1e30)
+_NO_BAN = NONE - 1
 _MOST_TOKENS = 1 << 14
 _TRAIL_STEPS = 8  # for each token that there can be, at first
 
@@ -56,6 +57,7 @@ class Found(NamedTuple):
     start: int
     stop: int
     found: int  # the frame after the one that settled it
+    score: float
     margin: float  # over the best path with another meaning
     overrun: float  # by which an unfinished sentence got ahead of it
     states: Ints  # of each frame that the search saw
@@ -147,6 +149,7 @@ def _advance(
     baselines: Floats,
     first: int,
     rules: Floats,
+    banned: int,
     memory: tuple[Records, Records, Records, NDArray[np.int16], Records, Records],
 ) -> tuple[int, bool]:
     """Returns how many frames it took, and whether the held sentence is settled. It stops there, or at a full trail."""
@@ -167,7 +170,7 @@ def _advance(
             offer = offers[n]
             state = states[np.uint32(offer["state"])]
             places[np.uint32(offer["state"])] = 0
-            if offer["score"] < trailing and offer["start"] <= leader_start:
+            if (offer["score"] < trailing and offer["start"] <= leader_start) or state["word"] == banned:
                 continue
             gain = _gain(graph.vectors, state, frames, baselines, row)
             score, fall = offer["score"] + gain, min(offer["fall"] + gain, np.float32(0))
@@ -215,12 +218,15 @@ class Search:
         self._sweep()
         trails.trace(self._trail, -1, np.empty(1, np.int64), np.empty(1, np.float32))
 
-    def push(self, first: int, frames: Floats, baselines: Floats) -> list[Found]:
-        """Frames from number `first` on. For each, `baselines` has the logit that gains 0, and the gain of a pause."""
+    def push(self, first: int, frames: Floats, baselines: Floats, banned: int = _NO_BAN) -> list[Found]:
+        """Frames from number `first` on. For each, `baselines` has the logit that gains 0, and the gain of a pause.
+
+        No path may finish the word whose number is `banned`.
+        """
         found: list[Found] = []
         while True:
             memory = self._tokens, self._offers, self._trail, self._places, self._holder, self._progress
-            done, is_settled = _advance(self._graph, frames, baselines, first, self._rules, memory)
+            done, is_settled = _advance(self._graph, frames, baselines, first, self._rules, banned, memory)
             if is_settled:
                 found += self.settle(first + done)
             if done == len(frames):
@@ -252,4 +258,4 @@ class Search:
         self._holder["at"], self._progress[0] = -1, (tokens, trail, leader, stop, stop, 0, score)
         states, gains = np.empty(stop - start, np.int64), np.empty(stop - start, np.float32)
         first = trails.trace(self._trail, at, states, gains)
-        return [Found(start, stop, now, score - rival, overrun, states[first:], gains[first:])]
+        return [Found(start, stop, now, score, score - rival, overrun, states[first:], gains[first:])]

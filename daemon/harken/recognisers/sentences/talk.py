@@ -7,7 +7,7 @@ soon go on. So after talk, a short sentence needs longer pauses, and only then d
 import numpy as np
 from numpy.typing import NDArray
 
-from harken.detection.tuning import EDGE_FRAMES, PAUSE_AFTER_FRAMES
+from harken.detection.tuning import EDGE_FRAMES, PAUSE_AFTER_FRAMES, STRAY_FRAMES
 from harken.features.timeline import Timeline
 from harken.recognisers.contract import Candidate
 from harken.recognisers.sentences import tuning
@@ -33,12 +33,12 @@ class Talk:
         is_near = self._timeline.levels[before] > c.level - tuning.TALK_DB
         heard = min(c.stop + tuning.LONG_PAUSE_AFTER_FRAMES, c.found - self._timeline.speech_known_at(0))
         sides = self._is_speech(before) & is_near, self._is_speech(slice(c.stop + EDGE_FRAMES, heard))
-        return any(side.sum() > tuning.STRAY_FRAMES for side in sides) and self._leads_to(c)
+        return any(side.sum() > STRAY_FRAMES for side in sides) and self._leads_to(c)
 
     def runs_on(self, c: Candidate) -> bool:
         """Stricter than the arbiter's pause, which a weak "and" can pass for. It can tell from the same frame on."""
         after = self._timeline.speech[c.stop + tuning.RUN_ON_EDGE_FRAMES : c.stop + PAUSE_AFTER_FRAMES]
-        return bool(np.count_nonzero(after > tuning.SPEECH_LOGIT) > tuning.STRAY_FRAMES)
+        return bool(np.count_nonzero(after > tuning.SPEECH_LOGIT) > STRAY_FRAMES)
 
     def _leads_to(self, c: Candidate) -> bool:
         first = min(max(c.start - tuning.TALK_WINDOW_FRAMES, self._first), c.start)

@@ -14,7 +14,7 @@ SEARCH_ALLOWANCE = 4.0  # is added to each fit, so that a path grows for as long
 PHONEME_BONUS = 4.0  # without it, a state that lingers swallows short words
 LONGEST_FALL = 25.0  # below its own best, at which a path is abandoned; 35 understood no more
 LOWEST_SCORE = -8.0
-LEAST_SCORE = 20.0  # of a finished sentence
+LEAST_SCORE = 12.0  # of a finished sentence
 BEAM = 35.0  # by which a path may trail the best one that started no sooner
 # Beyond a crowd, the fall and the lowest score tighten in proportion, which saves work on other talk.
 # A large graph is always crowded, so they stop at a least share, until a throng has to bound the work.
@@ -28,7 +28,7 @@ TOUCH_FRAMES = 6  # that two sentences may share
 PROMISING_SCORE, PROMISING_FALL = 95.0, 15.0  # of a path for which a recorded command waits; about two words
 
 # Strength, against chance
-LEAST_MEAN_GAIN = 0.5
+LEAST_MEAN_GAIN = 0.0
 BESIDE_FRAMES = 6  # on each side of a match, which the verifier also sees
 SPEECH_PEAK_LOGIT, SPEECH_CLARITY = 5.0, 0.55  # nearly all commands reach these; dogs and babies do not
 FAINT_COST, BLURRED_COST = 1.0, 20.0  # strength, for each 1 below them
@@ -38,23 +38,26 @@ TAIL_RANKS, GENUINE_RANKS = 30, 2  # of a label's matches in the negatives
 USUAL_SPREAD, SPREADS = 1.0, (0.5, 1.5)
 # Chance matches between pauses in an hour of a home, as a part of those in the negatives, which are mostly word-sized
 # pieces. It is an estimate.
-APART_SHARE = 0.005
-LEAST_SHORT_STRENGTH, LEAST_STRENGTH, LEAST_STRENGTH_ANYWHERE = (
-    0.25,
-    1.0,
-    2.0,
-)  # the background stays 0.3 below the bars
+APART_SHARE = 0.002
+# The lowest bars, which keep out household noise.
+LEAST_SHORT_STRENGTH, LEAST_STRENGTH, LEAST_STRENGTH_ANYWHERE = -0.1, 1.0, 2.0
+
+# The second look
+CLOSE_MARGIN, LEAST_REREAD_STRENGTH = 25.0, -1.0  # of a match that gets one
+MOST_REREADINGS, REREAD_BESIDE_FRAMES = 8, 10
+SCORE_PER_STRENGTH = 6.0  # in a reading's merit; 4 and 8 did alike
+SAME_SCORE = 1.0  # by which two searches for one path can differ, since they prune differently
 
 # Talk beside a sentence
-SPEECH_LOGIT, STRAY_FRAMES, RUN_ON_EDGE_FRAMES = 1.5, 2, 2  # one right sentence in 200 then seems to run on
+SPEECH_LOGIT, RUN_ON_EDGE_FRAMES = 1.5, 5  # a drawn-out last vowel or its echo can fill those frames
 TALK_WINDOW_FRAMES, TALK_FRAMES = 250, 100  # more speech than a few commands in a row hold
 TALK_DB = 10.0
 LONG_PAUSE_BEFORE_FRAMES, LONG_PAUSE_AFTER_FRAMES = 45, 28
 
 # Soundness
-LEAST_SOUNDNESS = -0.3  # as strict as leaves under 9% of the coffee orders missed
+LEAST_SOUNDNESS = 0.3  # as strict as leaves under 5% of the noisy coffee orders missed
 SLOT_DOUBT, SMALL_WORD_TRUST, SMALL_PHONEMES = 1.25, 2.0, 2
-TRUST_BY_STRENGTH = 2.0  # for each 1 of strength in a phoneme
+TRUST_BY_STRENGTH = 3.0  # for each 1 of strength in a phoneme
 LEAST_MARGIN, MARGIN_UNIT = 3.5, 2.0
 MOST_OVERRUN, MOST_FAINT_OVERRUN, FAINT_PHONEMES = 40.0, 5.0, 3
 SURE_EVIDENCE = 12.0  # with no overrun
