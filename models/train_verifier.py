@@ -25,7 +25,7 @@ def encoded(speech: reel.Reel) -> NDArray[np.float16]:
     """What is said in each frame of the clips that have text. It stands in for the teacher in the alignment."""
     frames = np.zeros((len(speech.spoken), SAID_DIMENSIONS), np.float16)
     for first, stop in np.column_stack([speech.bounds[:-1], speech.bounds[1:]])[speech.text != ""]:
-        samples = speech.samples[first * FRAME_SAMPLES : stop * FRAME_SAMPLES] / np.float32(32768)
+        samples = (speech.samples[first * FRAME_SAMPLES : stop * FRAME_SAMPLES] / 32768).astype(np.float32)
         frames[first:stop] = hear(samples, "encoder").frames[:, :SAID_DIMENSIONS]
     return frames
 

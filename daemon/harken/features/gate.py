@@ -97,7 +97,7 @@ class Gate:
         self._held_levels = np.zeros(0, np.float32)
         self.levels = np.zeros(0, np.float32)  # of the last push, open or not
 
-    def push(self, steps: Floats, still_speaks: Callable[[], bool] = bool) -> Iterator[Stretch]:
+    def push(self, steps: Floats, still_speaks: Callable[[], bool] = lambda: False) -> Iterator[Stretch]:
         """Take a whole number of steps.
 
         In noise, the soft end of a long sentence does not rise above the floor. So before the last step of an

@@ -1,7 +1,7 @@
 """Finds typed sentences in a stream: the search proposes, and the least of four tests is the evidence.
 
 A sentence must be stronger than chance makes it, be sound in every part, have no rival with another meaning close
-behind, and not sound like a clip that the user called wrong.
+behind, and not sound like a clip that the user called wrong. One with such a rival is read again first.
 """
 
 import math
@@ -103,9 +103,7 @@ class SentenceListener:
         """An unfinished sentence stays open, since the speaker may only be hesitating."""
         for found in self._search.settle(self._next_frame):
             self._consider(found)
-        for c, *_ in self._waiting:  # the gate has shut, so the longest pause has come
-            c.found = min(c.found, max(self._next_frame, pauses.known_at(self._timeline, c)))
-        ready, self._waiting = self._ready(-math.inf), []
+        ready, self._waiting = self._ready(-math.inf, is_shut=True), []
         return ready
 
     def _unfinished(self) -> list[Candidate]:
@@ -140,18 +138,24 @@ class SentenceListener:
             c.found = max(c.found, self._talk.known_at(c))
         self._waiting.append(_Waiting(c, found, parsed, verdict))
 
-    def _ready(self, floor: float) -> list[Candidate]:
+    def _ready(self, floor: float, *, is_shut: bool = False) -> list[Candidate]:
         ready = []
-        while due := [one for one in self._waiting if one.c.found <= self._next_frame]:
-            self._waiting = [one for one in self._waiting if one.c.found > self._next_frame]
+        while due := self._take_due(is_shut):
             for c, found, parsed, verdict in (one for one in due if not self._is_just_talk(one.c)):
                 reading = Reading(found, parsed, verdict or self._judged(found))
                 if not verdict and rereading.is_close(reading):
-                    best, *rest = self._reread(reading)
-                    self._wait(best._replace(found=c.found), *rest)
+                    best = self._reread(reading)
+                    self._wait(best.found._replace(found=c.found), best.parsed, best.verdict)
                 elif not parsed.has_decoy:
                     ready.append(self._weighed(c, *reading))
         return sorted((c for c in ready if c.evidence >= floor), key=lambda c: c.found)
+
+    def _take_due(self, is_shut: bool) -> list[_Waiting]:
+        for c, *_ in self._waiting if is_shut else ():  # the gate has shut, so the longest pause has come
+            c.found = min(c.found, max(self._next_frame, pauses.known_at(self._timeline, c)))
+        due = [one for one in self._waiting if one.c.found <= self._next_frame]
+        self._waiting = [one for one in self._waiting if one.c.found > self._next_frame]
+        return due
 
     def _is_just_talk(self, c: Candidate) -> bool:
         return self._sentences.needs_pauses(c.label, c.is_short) and self._talk.holds(c)

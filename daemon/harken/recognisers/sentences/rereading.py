@@ -77,6 +77,6 @@ def _suspects(reading: Reading, graph: Graph) -> list[int]:
     """The numbers of its words: those that name a value, and then the least sound."""
     path = reading.found.states
     words = graph.states["word"][path[np.append(path[1:] != path[:-1], True)]]
-    is_plain = [not word.slots for word in reading.parsed.all_words]
+    is_plain = np.array([not word.slots for word in reading.parsed.all_words])
     ranked = words[words != NONE][np.lexsort([reading.verdict.soundness, is_plain])]
     return list(dict.fromkeys(ranked.tolist()))[: tuning.MOST_REREADINGS]

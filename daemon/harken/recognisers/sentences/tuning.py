@@ -44,8 +44,8 @@ LEAST_SHORT_STRENGTH, LEAST_STRENGTH, LEAST_STRENGTH_ANYWHERE = -0.1, 1.0, 2.0
 
 # The second look
 CLOSE_MARGIN, LEAST_REREAD_STRENGTH = 25.0, -1.0  # of a match that gets one
-MOST_REREADINGS, REREAD_BESIDE_FRAMES = 8, 10
-SCORE_PER_STRENGTH = 6.0  # in a reading's merit; 4 and 8 did alike
+MOST_REREADINGS, REREAD_BESIDE_FRAMES = 8, 10  # the first bounds the delay
+SCORE_PER_STRENGTH = 6.0  # in a reading's merit; 4 and 8 did alike, and 2 gained half as much
 SAME_SCORE = 1.0  # by which two searches for one path can differ, since they prune differently
 
 # Talk beside a sentence
