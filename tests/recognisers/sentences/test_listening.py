@@ -67,6 +67,13 @@ def test_in_noise_the_gate_does_not_shut_on_the_soft_end_of_a_sentence(sentences
     assert [(event.label, event.slots) for event in detections(sentences, audio)] == [dim("lounge", 75)]
 
 
+def test_a_very_faint_word_is_doubted_but_a_quiet_microphone_is_still_heard(sentences):
+    audio = scene(said("stop"), typed(FIFTY))
+    usual, faint = (detections(sentences, audio * np.float32(gain)) for gain in (1, 0.005))
+    assert [event.text for event in faint] == [event.text for event in usual] == ["stop", FIFTY]
+    assert faint[0].confidence < usual[0].confidence - 0.01
+
+
 def delay(vocabulary, samples):
     """From the end of the sentence to its event."""
     detector, audio = Detector(vocabulary), scene(samples, gap=1.5)

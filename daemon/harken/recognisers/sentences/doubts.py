@@ -48,6 +48,11 @@ def unlike_speech(cues: Floats) -> float:
     return float(tuning.FAINT_COST * max(faint, 0) + tuning.BLURRED_COST * max(blurred, 0))
 
 
+def far_away(level: float) -> float:
+    """The strength that it loses at so many dBFS. In a still home, chance matches are mostly the faintest noises."""
+    return float(np.interp(level, tuning.FAR_DBFS, (tuning.FAR_COST, 0)))
+
+
 def unrivalled(found: Found, parsed: Parse) -> float:
     """Its evidence against other readings. Doubt between them makes a near miss, and never less."""
     # A small last word is easily made of the end of an unfinished sentence: "lights to", and "lights to two".

@@ -175,7 +175,8 @@ class SentenceListener:
             c.evidence = min(c.evidence, tuning.DOUBTFUL_EVIDENCE)
         bars = self._sentences.bars.get((c.label, c.is_short)) or lowest_bars(c.is_short)
         most = min(c.evidence, doubts.sound(verdict, parsed, self._sentences.shared_endings))
-        lost = doubts.unlike_speech(self._timeline.heard(slice(found.stop - len(found.states), found.stop))[1])
+        _, cues = self._timeline.heard(slice(found.stop - len(found.states), found.stop))
+        lost = doubts.unlike_speech(cues) + doubts.far_away(c.level)
         anywhere, apart = (
             min(most, (strength - lost - bar.threshold) / bar.unit)
             for strength, bar in zip(verdict[:2], bars, strict=True)

@@ -32,6 +32,7 @@ LEAST_MEAN_GAIN = 0.0
 BESIDE_FRAMES = 6  # on each side of a match, which the verifier also sees
 SPEECH_PEAK_LOGIT, SPEECH_CLARITY = 5.0, 0.55  # nearly all commands reach these; dogs and babies do not
 FAINT_COST, BLURRED_COST = 1.0, 20.0  # strength, for each 1 below them
+FAR_DBFS, FAR_COST = (-65, -45), 1.0  # the strength that is lost at the first level or below, and none from the second
 SHORT_PHONEMES = 5  # up to which a sentence fires only alone
 OUT_OF_PLACE_COST = 30.0  # evidence
 TAIL_RANKS, GENUINE_RANKS = 30, 2  # of a label's matches in the negatives
