@@ -33,6 +33,7 @@ def test_a_typed_line_is_listed_detected_and_evaluated_with_its_slots(tmp_path):
 
 def test_pronounce_needs_no_model(tmp_path):
     assert "/katsə/" in run("pronounce", "Katze", "--language", "de", "--model", tmp_path / "none").stdout
+    assert "/twɛni/" in run("pronounce", "twenty", "--model", tmp_path / "none").stdout
 
 
 def test_a_faulty_file_gets_one_line_and_makes_no_model(tmp_path):

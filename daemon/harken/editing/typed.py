@@ -13,7 +13,7 @@ from harken.errors import HarkenError
 from harken.model.catalogue import Catalogue, Entry, check_counts, clean_label, spelling
 from harken.model.grammar import LANGUAGE_PATTERN, Block, Grammar, Intent, SlotList, Value, file_name
 from harken.model.history import copied
-from harken.recognisers.sentences import lexicon, wording
+from harken.recognisers.sentences import forms, lexicon, wording
 from harken.recognisers.sentences.reading import Read, read_file, read_text
 from harken.recognisers.sentences.template import tidy
 from harken.recognisers.sentences.terms import GrammarError
@@ -76,9 +76,10 @@ def pronunciation(catalogue: Catalogue, sentence: str, language: str | None = No
         grammar.intents, grammar.skip_words = {}, []
     _single_lines(trial, language).intents["?"] = Intent([Block([sentence])])
     with _naming_no_file(trial):
-        ways = wording.pronounce_all(trial, words := wording.expanded(trial))
+        words = wording.wording(trial)
     said = {word.text for arcs in words.graph.arcs for word, _ in arcs}
-    return [(text, ["".join(way) for way in found]) for (text, _), found in ways.items() if text in said]
+    heard = forms.listened_for(words.ways, wording.with_decoys(words))
+    return [(text, ["".join(way) for way in found]) for (text, _), found in heard.items() if text in said]
 
 
 def _name(catalogue: Catalogue, file: str, new: Grammar) -> str:

@@ -1,7 +1,7 @@
 import pytest
 
 from harken.errors import HarkenError
-from harken.recognisers.sentences.lexicon import in_running_speech, with_an_accent
+from harken.recognisers.sentences.forms import in_running_speech, with_an_accent
 from harken.recognisers.sentences.phonemes import PHONEMES, folded, pronounce
 
 

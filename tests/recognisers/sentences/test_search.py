@@ -8,10 +8,11 @@ from harken.model.catalogue import Catalogue
 from harken.recognisers.sentences import rereading, speller, tuning, verifier, wording
 from harken.recognisers.sentences.assembly import assemble
 from harken.recognisers.sentences.baseline import baselines, typical_states
+from harken.recognisers.sentences.compiled import Said
 from harken.recognisers.sentences.graph import graph_of
-from harken.recognisers.sentences.parsing import parse
+from harken.recognisers.sentences.parsing import Parse, parse
 from harken.recognisers.sentences.reading import read_text
-from harken.recognisers.sentences.search import Rules, Search
+from harken.recognisers.sentences.search import Found, Rules, Search
 
 GRAMMAR = """
 language: en
@@ -105,6 +106,17 @@ def test_the_verifier_has_a_say_between_two_close_readings(listing, lead, winner
     best = rereading.reread(first, frames[rereading.span_of(found)], graph, listing, rules, judged)
     assert best.parsed.slots["place"] == winner
     assert best.found.margin == pytest.approx(abs(found.margin - lead * tuning.SCORE_PER_STRENGTH), abs=0.1)
+
+
+def test_the_verifier_adds_nothing_to_the_lead_over_an_opposite():
+    def reading(score, strength, text):
+        found = Found(0, 0, 0, score, 0, 0, None, None)
+        words = [Said(text, has_opposite=text in ("on", "off"))]
+        return rereading.Reading(found, Parse(text, {}, [], False, words), verifier.Verdict(strength, 0, None))
+
+    assert reading(51, 2, "on").lead_over(reading(50, 1, "in")) == 1 + tuning.SCORE_PER_STRENGTH
+    assert reading(51, 2, "on").lead_over(reading(50, 1, "off")) == 1
+    assert reading(60, 1, "on").lead_over(reading(50, 2, "off")) == 10 - tuning.SCORE_PER_STRENGTH
 
 
 def test_a_path_is_traced_whole_however_many_steps_the_others_took(listing):

@@ -9,7 +9,7 @@ import yaml
 
 from harken.errors import HarkenError
 from harken.model.catalogue import Catalogue
-from harken.recognisers.sentences import wording
+from harken.recognisers.sentences import forms, wording
 from harken.recognisers.sentences.assembly import slot_values
 from harken.recognisers.sentences.automata import tightened
 from harken.recognisers.sentences.expansion import expand
@@ -203,3 +203,19 @@ def test_a_number_that_is_listed_without_its_digit_has_that_as_a_decoy():
     arcs = wording.with_decoys(wording.wording(catalogue)).arcs
     decoys = {word.text for out in arcs for word, _ in out if wording.DECOY in word.slots}
     assert decoys == {"seven", "seventeen", "sixteen"}
+
+
+@pytest.mark.parametrize(
+    ("sentences", "word", "form", "is_heard"),
+    [
+        (["play winter"], "winter", "w ɪ n ɚ", True),
+        (["play winter", "the winner"], "winter", "w ɪ n ɚ", True),
+        (["play winter", "play winner"], "winter", "w ɪ n ɚ", False),
+        (["play winter", "play winner"], "winner", "w ɪ n ɚ", True),
+        (["both"], "both", "b o ʊ t", True),
+        (["both", "boat"], "both", "b o ʊ t", False),
+    ],
+)
+def test_a_word_takes_no_form_that_is_another_words_in_its_place(sentences, word, form, is_heard):
+    words = wording.wording(Catalogue(grammars={"x": read_text(file(*sentences), "x").grammar}))
+    assert (tuple(form.split()) in forms.listened_for(words.ways, words.graph)[word, "en"]) == is_heard

@@ -10,7 +10,7 @@ import numpy as np
 from harken.arrays import Floats
 from harken.features.outputs import SAID_DIMENSIONS
 from harken.model.compiled import Array
-from harken.recognisers.sentences import lexicon, network, speller, tuning
+from harken.recognisers.sentences import forms, lexicon, network, opposites, speller, tuning
 from harken.recognisers.sentences.automata import Tight
 from harken.recognisers.sentences.compiled import Ending, Listing, Said, Summary
 from harken.recognisers.sentences.network import Chain, Unit
@@ -25,7 +25,8 @@ def assemble(wording: Wording, recorded: Recorded, only: str | None = None) -> L
     """With `only`, just that label's sentences, and no decoys."""
     words: dict[Word, int] = {}
     ends: dict[tuple[End, bool], int] = {}
-    graph = _numbered(wording.graph if only else with_decoys(wording), words, ends, only)
+    heard = wording.graph if only else with_decoys(wording)
+    graph = _numbered(heard, words, ends, only)
     spoken = list(words) + wording.skip_words
 
     pieces = [np.zeros((0, speller.PLACES, SAID_DIMENSIONS), np.float32)]
@@ -35,13 +36,9 @@ def assemble(wording: Wording, recorded: Recorded, only: str | None = None) -> L
         taken[key].append(tuple(Unit(speller.ANY_NEIGHBOUR, first + n) for n in range(len(way))))
         pieces.append(way)
     chains: dict[tuple[str, str], list[Chain]] = {}
-    # A longer sentence carries a foreign sound, and more forms of its words would only blur its slots.
-    lone = {word[:2] for word, target in wording.graph.arcs[-1] if wording.graph.ends[target]}
-    for (text, language), ways in wording.ways.items():
+    for (text, language), ways in forms.listened_for(wording.ways, heard).items():
         accent = speller.accent(lexicon.voice(language))
-        heard = lexicon.in_running_speech(ways, language)
-        heard = lexicon.with_an_accent(heard, language) if (text, language) in lone else heard
-        spelt = [tuple(Unit(PHONEMES.index(phoneme), accent) for phoneme in way) for way in heard]
+        spelt = [tuple(Unit(PHONEMES.index(phoneme), accent) for phoneme in way) for way in ways]
         chains[text, language] = spelt + taken.get(lexicon.key(text), [])
 
     skip_words = range(len(words), len(spoken))
@@ -96,7 +93,7 @@ def _said(word: Word, chain: Chain, is_skipped: bool) -> Said:
         return Said("")
     meaning = _hash(map(repr, word.slots))
     is_number = any(slot.is_range for slot in word.slots)
-    roles = is_number, DECOY in word.slots, word.leads_value
+    roles = is_number, DECOY in word.slots, word.leads_value, bool(opposites.of(*word[:2], fills_slot=False))
     return Said(word.text, slot_values(word.slots), meaning, _hash([repr(chain)]), len(chain), *roles)
 
 

@@ -25,6 +25,7 @@ class Said(Struct, array_like=True):
     is_number: bool = False  # whether it completes the slot of a range
     is_decoy: bool = False  # the opposite of a word that belongs here
     leads_value: bool = False  # whether it is a part of a slot's value, before that one's last word
+    has_opposite: bool = False  # that sounds alike, whether it is listed or a decoy
 
 
 class Ending(Struct, array_like=True):

@@ -13,16 +13,6 @@ _VOICES = {"en": "en-us", "fr": "fr-fr"}  # espeak-ng's own "en" is British, and
 _OTHER_VOICES = {"en-us": ["en-gb"], "en-gb": ["en-us"], "es": ["es-419"]}  # accents that are heard as well
 # Alone, "a" is a letter. Between other words it is weak, and French words gain or lose their last consonant.
 _SETTINGS = ("ba {} ba", "ba {} aba")
-# What running speech drops, as it does a last consonant or the second t of "twenty"; and the hard g of the Netherlands.
-# They combine.
-_ALSO = {
-    "en": [(" [td]$", ""), ("n t (?=[iɚə])", "n ")],
-    "de": [(" t$", "")],
-    "nl": [(" t$|(?<=ə) n$", ""), ("ɡ", "x")],
-}
-# Of "can", "and", "of", "some" and "have" without stress.
-_WEAK = {"en": {"k æ n": "k ə n", "æ n d": "ə n", "ʌ v": "ə v", "s ʌ m": "s ə m", "h æ v": "ə v"}}
-_FOREIGN = {"en": {"ɹ": "r", "θ": "t", "ð": "d"}}  # sounds that most languages lack, and what their speakers say
 _SIGNS = "%°&+€$£=@#"
 
 
@@ -61,26 +51,6 @@ def look_up(texts: Collection[str], language: str) -> dict[str, str]:
             ways = [alone, *(words[1:-1] for words in amid if len(words) == len(alone) + 2)]
             found[text] += [" ".join(phoneme for word in way for phoneme in word) for way in ways if alone]
     return {text: ", ".join(dict.fromkeys(ways)) for text, ways in found.items() if ways}
-
-
-def in_running_speech(ways: list[Way], language: str) -> list[Way]:
-    """With the forms that espeak-ng does not give."""
-    family = _family(language)
-    weak = [tuple(form.split()) for way in ways if (form := _WEAK.get(family, {}).get(" ".join(way)))]
-    for pattern, other in _ALSO.get(family, ()):
-        forms = (tuple(re.sub(pattern, other, " ".join(way)).split()) for way in ways if len(way) > 2)
-        ways = list(dict.fromkeys([*ways, *forms]))
-    return list(dict.fromkeys([*ways, *weak]))
-
-
-def with_an_accent(ways: list[Way], language: str) -> list[Way]:
-    """With the form of someone who has another mother tongue."""
-    others = _FOREIGN.get(_family(language), {})
-    return list(dict.fromkeys([*ways, *(tuple(others.get(phoneme, phoneme) for phoneme in way) for way in ways[:1])]))
-
-
-def _family(language: str) -> str:
-    return voice(language).split("-")[0]
 
 
 def ways_in(entry: str) -> list[Way]:

@@ -113,10 +113,10 @@ class SentenceListener:
         return [] if start is None else [Candidate("", "command", start, now, now, 0, 0, 0, is_unfinished=True)]
 
     def _consider(self, found: Found) -> None:
-        if found.gains.mean() >= tuning.LEAST_MEAN_GAIN:
-            parsed = parse(found, self._sentences.graph, self._sentences.listing)
-            if not parsed.has_decoy or found.margin < tuning.CLOSE_MARGIN:
-                self._wait(found, parsed, None)
+        if found.gains.mean() < tuning.LEAST_MEAN_GAIN:
+            return
+        if not (parsed := parse(found, self._sentences.graph, self._sentences.listing)).has_decoy:
+            self._wait(found, parsed, None)
 
     def _wait(self, found: Found, parsed: Parse, verdict: Verdict | None) -> None:
         """For the frames that follow it."""

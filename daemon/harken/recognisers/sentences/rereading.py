@@ -33,6 +33,12 @@ class Reading(NamedTuple):
         mine, theirs = ((r.parsed.label, r.parsed.slots, r.parsed.has_decoy) for r in (self, other))
         return mine == theirs
 
+    def lead_over(self, other: "Reading") -> float:
+        """In merit. Doing the opposite is so much worse than a miss that there the search must agree by itself."""
+        mine, theirs = ({word.text for word in r.parsed.all_words if word.has_opposite} for r in (self, other))
+        is_opposite = other.parsed.has_decoy or bool(mine - theirs and theirs - mine)
+        return min(self.merit - other.merit, self.found.score - other.found.score if is_opposite else np.inf)
+
     def sounds_the_same(self, other: "Reading") -> bool:
         return [word.sound for word in self.parsed.all_words] == [word.sound for word in other.parsed.all_words]
 
@@ -59,7 +65,7 @@ def reread(
         if other and other.score > first.found.score - tuning.CLOSE_MARGIN:
             readings.append(Reading(other, parse(other, graph, listing), judged(other)))
     best = max(readings, key=lambda reading: reading.merit)
-    margins = [best.merit - rival.merit for rival in _rivals(best, readings)]
+    margins = [best.lead_over(rival) for rival in _rivals(best, readings)]
     # No ban may have brought out the rival that the search met. It then counts as being as strong as the first reading.
     met = first.found.score - first.found.margin - tuning.SAME_SCORE
     if all(rival.found.score < met for rival in _rivals(first, readings)):
