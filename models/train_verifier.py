@@ -17,7 +17,7 @@ from recipe.mixer import Mixer, Shares
 from recipe.surroundings import Surroundings
 from recipe.work import once, parser_of_folders
 
-SEEDS, MIXES_OF_A_SEED, EPOCHS = range(6), 12_000, 4
+SEEDS, MIXES_OF_A_SEED, EPOCHS = range(12), 12_000, 5
 SHARES = Shares(talk=0.18, music=0.12, noise=0.42, squelched=0.1)
 
 

@@ -1,4 +1,4 @@
-"""Stage 10: matches for the verifier to learn from, which the real search finds in what the shipped encoder hears.
+"""Matches for the verifier to learn from, which the real search finds in what the shipped encoder hears.
 
 A run of words from the reel is sought as its text has it, with one word changed, and as words that were not said.
 """

@@ -1,4 +1,4 @@
-"""Stage 11: train the verifier of typed sentences. `harken.recognisers.sentences.verifier` is its twin."""
+"""Train the verifier of typed sentences. `harken.recognisers.sentences.verifier` is its twin."""
 
 from pathlib import Path
 from typing import Any

@@ -40,8 +40,8 @@ USUAL_SPREAD, SPREADS = 1.0, (0.5, 1.5)
 # Chance matches between pauses in an hour of a home, as a part of those in the negatives, which are mostly word-sized
 # pieces. It is an estimate.
 APART_SHARE = 0.002
-# The lowest bars, which keep out household noise.
-LEAST_SHORT_STRENGTH, LEAST_STRENGTH, LEAST_STRENGTH_ANYWHERE = -0.1, 1.0, 2.0
+# The lowest bars, which keep out household noise. Below the first, over 2% of events on digits are wrong.
+LEAST_SHORT_STRENGTH, LEAST_STRENGTH, LEAST_STRENGTH_ANYWHERE = -0.05, 1.0, 2.0
 
 # The second look
 CLOSE_MARGIN, LEAST_REREAD_STRENGTH = 25.0, -1.0  # of a match that gets one
@@ -56,7 +56,7 @@ TALK_DB = 10.0
 LONG_PAUSE_BEFORE_FRAMES, LONG_PAUSE_AFTER_FRAMES = 45, 28
 
 # Soundness
-LEAST_SOUNDNESS = 0.3  # as strict as leaves under 5% of the noisy coffee orders missed
+LEAST_SOUNDNESS = 0.2  # as strict as leaves under 5% of the noisy coffee orders missed
 SLOT_DOUBT, SMALL_WORD_TRUST, SMALL_PHONEMES = 1.25, 2.0, 2
 TRUST_BY_STRENGTH = 3.0  # for each 1 of strength in a phoneme
 LEAST_MARGIN, MARGIN_UNIT = 3.5, 2.0
