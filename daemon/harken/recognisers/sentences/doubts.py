@@ -50,7 +50,7 @@ def unlike_speech(cues: Floats) -> float:
 
 def far_away(level: float) -> float:
     """The strength that it loses at so many dBFS. In a still home, chance matches are mostly the faintest noises."""
-    return float(np.interp(level, tuning.FAR_DBFS, (tuning.FAR_COST, 0)))
+    return float(np.interp(level, tuning.FAR_DBFS, tuning.FAR_COSTS))
 
 
 def unrivalled(found: Found, parsed: Parse) -> float:
