@@ -3,6 +3,7 @@
 It reads one `Job` from standard input, and writes each `Reply` to standard output. It may start ahead of its job.
 """
 
+import gc
 import os
 import select
 import sys
@@ -14,11 +15,14 @@ if TYPE_CHECKING:
     from harken.model.catalogue import Catalogue
     from harken.recognisers.registry import Compiled
 
+_OBJECTS_BETWEEN_COLLECTIONS = 50_000  # at the usual 700, the collector takes a tenth of the time of the imports
+
 
 def main() -> None:
     with suppress(OSError):  # before the imports, which take seconds on a Pi
         os.nice(max(1, -os.nice(0)))  # below the listener, but no lower: somebody is waiting for it
         Path("/proc/self/oom_score_adj").write_text("500")  # if memory runs out, this goes and the listener stays
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
 
     import msgspec
 

@@ -8,7 +8,7 @@ from harken.progress import Report
 from harken.recognisers.commands import advice, background, examples, fitting, mining, staleness, templates
 from harken.recognisers.commands.compiled import CompiledCommand, CompiledCommands
 from harken.recognisers.contract import Recordings
-from harken.recognisers.sounds.kinds.speech import not_speech
+from harken.recognisers.sounds.kinds.speech import NOT_SPEECH, not_speech
 
 
 def compile_commands(
@@ -19,18 +19,26 @@ def compile_commands(
     if not catalogue.of_kind(old.kind):
         return CompiledCommands()
     analyses = examples.Analyses(recordings)
-    plans = staleness.plans(old, catalogue, analyses.keep, report)
-    done = {label: c for label, c in old.by_label.items() if label in plans and c.inputs == plans[label].inputs}
-    if only is not None:
-        done |= {label: c for label, c in old.by_label.items() if label in plans and label not in only}
+    done = {label: c for label, c in old.by_label.items() if only is not None and label not in only}
+    plans = staleness.plans(old, catalogue, analyses.keep, report, kept=done)
+    done |= {label: c for label, c in old.by_label.items() if label in plans and c.inputs == plans[label].inputs}
     stale = {label: plan for label, plan in plans.items() if label not in done}
     room = background.encoded(old.background, recordings, report)
     mined = mining.mine(recordings, room, stale)
     for number, (label, plan) in enumerate(stale.items()):
         report("Calibrating", number, len(stale))
         done[label] = _command(analyses.take(label), plan, mined, weighting(catalogue.features))
-        done[label].findings.odd_takes |= not_speech(recordings, label)
-    return CompiledCommands({label: done[label] for label in plans}, room)
+        done[label].findings.odd_takes |= _not_speech(recordings, label, plan, old.by_label.get(label))
+    return CompiledCommands({label: done[label] for label in catalogue.of_kind(old.kind)}, room)
+
+
+def _not_speech(
+    recordings: Recordings, label: str, plan: staleness.Plan, old: CompiledCommand | None
+) -> dict[str, str]:
+    """Judging loads the data of sounds, for which a wrong clip should not have to wait."""
+    if old and old.takes == plan.own.takes:
+        return {take: problem for take, problem in old.findings.odd_takes.items() if problem == NOT_SPEECH}
+    return not_speech(recordings, label)
 
 
 def _command(

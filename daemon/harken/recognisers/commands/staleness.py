@@ -1,6 +1,6 @@
 """Stage 2: what each command is derived from, so that only those whose inputs changed are worked on."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Container
 from typing import NamedTuple
 
 import numpy as np
@@ -32,9 +32,16 @@ class Plan(NamedTuple):
 
 
 def plans(
-    old: CompiledCommands, catalogue: Catalogue, analysis: Callable[[str], Analysis], report: Report
+    old: CompiledCommands,
+    catalogue: Catalogue,
+    analysis: Callable[[str], Analysis],
+    report: Report,
+    kept: Container[str],
 ) -> dict[str, Plan]:
-    """For every command, in the order of their labels. `analysis` is asked only about those with other takes."""
+    """For every command but those `kept`, in the order of their labels.
+
+    `analysis` is asked only about those with other takes.
+    """
     commands, said = catalogue.of_kind(old.kind), weighting(catalogue.features)
     sketches: dict[str, Sketch] = {}
     for label, command in commands.items():
@@ -47,7 +54,9 @@ def plans(
             made, sample = [group.template for group in analysed.groups], _sample(analysed)
         sketches[label] = Sketch(takes, made, [templates.outline(template, said) for template in made], sample)
     labels, out = list(sketches), {}
-    for label, row in zip(labels, distances_between([sketch.outlines for sketch in sketches.values()]), strict=True):
+    planned = {label: number for number, label in enumerate(labels) if label not in kept}
+    distances = distances_between([sketch.outlines for sketch in sketches.values()], list(planned.values()))
+    for label, row in zip(planned, distances, strict=True):
         nearest = np.argsort(row, kind="stable")[: min(tuning.RIVALS, len(labels) - 1)]
         rivals = [labels[n] for rank, n in enumerate(nearest) if not rank or row[n] < tuning.RIVAL_DISTANCE]
         refused = [" ".join(sorted(t.id for t in takes)) for takes in (commands[label].wrong, catalogue.background)]

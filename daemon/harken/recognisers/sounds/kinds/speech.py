@@ -13,6 +13,8 @@ from harken.recognisers.sounds.kinds import shipped, tuning
 from harken.recognisers.sounds.kinds.views import LEARNT, unpacked
 from harken.recognisers.sounds.kinds.windows import Window, windows_of
 
+NOT_SPEECH = "is plainly not speech: enrol a bark or a bell with --sound"
+
 
 def _voters() -> tuple[Floats, Floats, Floats]:
     """In the first two views. In the learnt one, a short word is as near to a bark as to other speech."""
@@ -44,4 +46,4 @@ def not_speech(recordings: Recordings, label: str) -> dict[str, str]:
     takes = sorted(recordings.catalogue.entries[label].takes, key=attrgetter("id"))[: tuning.VOTED_TAKES]
     if speech_share(map(recordings.samples, takes)) >= tuning.SPEECH_SHARE:
         return {}
-    return {take.id: "is plainly not speech: enrol a bark or a bell with --sound" for take in takes}
+    return {take.id: NOT_SPEECH for take in takes}
