@@ -1,8 +1,9 @@
 """Hear what Harken daemons hear. It needs only pyzmq and msgpack."""
 
-from harken_client.control import Control, ControlError
+import importlib
+from typing import TYPE_CHECKING, Any
+
 from harken_client.notices import Gap, Notice, Restarted, Silent, Stale, Unreadable
-from harken_client.subscriber import AsyncSubscriber, Subscriber
 from harken_client.wire import (
     DEFAULT_ENDPOINT,
     Attention,
@@ -15,6 +16,18 @@ from harken_client.wire import (
     Utterance,
     WireError,
 )
+
+if TYPE_CHECKING:
+    from harken_client.control import Control, ControlError
+    from harken_client.subscriber import AsyncSubscriber, Subscriber
+
+# These are imported on first use, since pyzmq and asyncio take a tenth of the time of a short `harken` command.
+_MODULES = {
+    "Control": "control",
+    "ControlError": "control",
+    "AsyncSubscriber": "subscriber",
+    "Subscriber": "subscriber",
+}
 
 __all__ = [
     "DEFAULT_ENDPOINT",
@@ -38,3 +51,9 @@ __all__ = [
     "Utterance",
     "WireError",
 ]
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _MODULES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(importlib.import_module(f"{__name__}.{_MODULES[name]}"), name)

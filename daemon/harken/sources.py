@@ -18,12 +18,13 @@ def _source(path: Path) -> tuple[int, list[Path]]:
         place = PACKAGE.joinpath(*module.split("."))
         imported += [place.with_suffix(".py"), place / "__init__.py"]
         imported += [place / f"{name}.py" for name in re.findall(r"[a-z_]+", names) if place.is_dir()]
-    return zlib.crc32(text), [file for file in imported if file.is_file()]
+    return zlib.crc32(text), [file for file in dict.fromkeys(imported) if file.is_file()]
 
 
 def checksums(path: Path) -> list[int]:
     """Of a file, and of all that it imports from this package, directly or not. Nothing is imported to find out."""
-    files = [path]
+    files, seen = [path], {path}
     for file in files:
-        files += [other for other in dict.fromkeys(_source(file)[1]) if other not in files]
+        files += (new := [other for other in _source(file)[1] if other not in seen])
+        seen.update(new)
     return [_source(file)[0] for file in files]
