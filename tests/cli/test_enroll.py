@@ -78,6 +78,16 @@ def test_what_needs_no_compiling_loads_no_compiler(model, tmp_path, monkeypatch,
     assert not imported & {"numba", "av", "scipy", "sklearn"}
 
 
+def test_a_change_to_one_command_shows_only_that_one(model):
+    others = listed(model).keys() - {"stop"}
+    for command in ["set", "stop", "--sensitivity", "0.7"], ["rename", "stop", " halt "]:
+        table = run(*command, "-m", model).stdout.partition("Verdict")[2]
+        rows = [line.split("  ")[0].strip() for line in table.splitlines()]
+        assert others
+        assert not others & set(rows)
+        assert {"stop", "halt"} & set(rows)
+
+
 def test_the_model_has_a_default_place(tmp_path, monkeypatch):
     monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path))
     run("enroll", takes_folder(tmp_path / "takes", ["stop"]))

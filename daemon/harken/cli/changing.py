@@ -6,6 +6,7 @@ from harken.cli import summary
 from harken.cli.display import printable, progress, tell
 from harken.editing import edits
 from harken.editing.outcomes import Outcome
+from harken.model.catalogue import spelling
 from harken_client.wording import counted
 
 _NAMED_FILES = 5
@@ -30,7 +31,8 @@ def change(path: Path, edit: edits.Edit) -> Outcome:
         print("`harken undo` brings that back, and `harken erase` destroys it for good.")
     for line in outcome.lost:
         print(printable(f"Lost: {line}"))
-    summary.show(up_to_date(path), path)
+    only = edit.to if isinstance(edit, edits.Rename) else edit.label if isinstance(edit, edits.Configure) else None
+    summary.show(up_to_date(path), path, only and spelling(only))
     for unmended in outcome.unmended:
         tell_unmended(unmended.why, unmended.remedy)
     return outcome

@@ -10,7 +10,8 @@ if TYPE_CHECKING:
     from harken.model.store import Model
 
 
-def show_commands(rows: list[dict[str, Any]]) -> None:
+def show_commands(rows: list[dict[str, Any]], only: str | None = None) -> None:
+    held, rows = {row["label"] for row in rows}, [row for row in rows if only in (None, row["label"])]
     cells = [
         (r["label"], len(r["takes"]), r["fires"], r["sensitivity"], r["nearest"] or "", r["verdict"]) for r in rows
     ]
@@ -22,8 +23,7 @@ def show_commands(rows: list[dict[str, Any]]) -> None:
         if row["voices"] == "enrolled":
             print(printable(f"{label} counts only in voices like those of its takes."))
         if word := row["after"]:
-            is_held = any(other["label"] == word for other in rows)
-            remedy = "" if is_held else " The model lacks that, so it never fires: enrol it."
+            remedy = "" if word in held else " The model lacks that, so it never fires: enrol it."
             print(printable(f"{label} counts only within {row['within']:g} s after “{word}”.{remedy}"))
         for take in (take for take in row["takes"] if take["problem"]):
             remedy = f"`harken remove --take {take['id']}` removes it"
@@ -36,8 +36,9 @@ def show_commands(rows: list[dict[str, Any]]) -> None:
                 print(printable(f"{where} comes close to {label} amid other speech, and counts against it."))
 
 
-def show(model: "Model", path: Path) -> None:
-    show_commands(describe(model))
+def show(model: "Model", path: Path, only: str | None = None) -> None:
+    """With `only`, the table has just that label."""
+    show_commands(describe(model), only)
     if model.catalogue.grammars:
         print(
             printable(
