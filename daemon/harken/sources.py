@@ -11,14 +11,21 @@ _IMPORT = re.compile(r"^ *from harken\.([\w.]+) import (\([^)]*|.*)", re.MULTILI
 
 
 @functools.cache
+def _file(module: str) -> list[Path]:
+    """That of a module or a package below this one, if there is one. Most are asked for many times."""
+    place = PACKAGE.joinpath(*module.split("."))
+    return [file for file in (place.with_suffix(".py"), place / "__init__.py") if file.is_file()]
+
+
+@functools.cache
 def _source(path: Path) -> tuple[int, list[Path]]:
     """A checksum of a file, and the files of this package that it imports from."""
     text, imported = path.read_bytes(), []
     for module, names in _IMPORT.findall(text.decode()):
-        place = PACKAGE.joinpath(*module.split("."))
-        imported += [place.with_suffix(".py"), place / "__init__.py"]
-        imported += [place / f"{name}.py" for name in re.findall(r"[a-z_]+", names) if place.is_dir()]
-    return zlib.crc32(text), [file for file in dict.fromkeys(imported) if file.is_file()]
+        imported += (own := _file(module))
+        if own and own[0].name == "__init__.py":
+            imported += [file for name in re.findall(r"[a-z_]+", names) for file in _file(f"{module}.{name}")]
+    return zlib.crc32(text), list(dict.fromkeys(imported))
 
 
 def checksums(path: Path) -> list[int]:

@@ -4,7 +4,7 @@ import functools
 import importlib.util
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -12,6 +12,7 @@ from harken.errors import HarkenError
 
 if TYPE_CHECKING:
     from rich.console import Console
+    from rich.progress import Progress
 
 
 def printable(text: object) -> str:
@@ -57,18 +58,23 @@ def check_drawing(path: Path, *suffixes: str) -> None:
 @contextmanager
 def progress() -> Iterator[Callable[[str, int, int], None]]:
     """Gives `report(what, done, total)`: a bar on a terminal, and a line for each stage elsewhere."""
-    from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn
+    stages = set()
+    with ExitStack() as stack:
 
-    screen, stages = console(stderr=True), set()
-    columns = TextColumn("{task.description}", markup=False), BarColumn(), MofNCompleteColumn()
-    with Progress(
-        *columns, console=screen, transient=True, disable=not screen.is_terminal, redirect_stdout=False
-    ) as bar:
-        task = bar.add_task("", total=None)
+        @functools.cache
+        def bar() -> "Progress":
+            """Made at the first report, which a quick change never gives."""
+            from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn
+
+            columns = TextColumn("{task.description}", markup=False), BarColumn(), MofNCompleteColumn()
+            made = Progress(*columns, console=console(stderr=True), transient=True, redirect_stdout=False)
+            made.add_task("", total=None)
+            return stack.enter_context(made)
 
         def report(what: str, done: int, total: int) -> None:
-            bar.update(task, description=printable(what), completed=done, total=total)
-            if not screen.is_terminal and what not in stages:
+            if console(stderr=True).is_terminal:
+                bar().update(bar().task_ids[0], description=printable(what), completed=done, total=total)
+            elif what not in stages:
                 stages.add(what)
                 tell(f"{what} ({total})")
 
