@@ -294,7 +294,7 @@ def test_bad_endpoints_and_keys_get_one_line(tmp_path):
 
 
 def test_the_library_imports_only_its_two_dependencies():
-    code = "import sys; old = set(sys.modules); import harken_client; print(*set(sys.modules) - old)"
+    code = "import sys; old = set(sys.modules); from harken_client import *; print(*set(sys.modules) - old)"
     modules = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout.split()
     packages = {name.partition(".")[0] for name in modules if "cython" not in name and not name.startswith("_")}
     assert packages - sys.stdlib_module_names == {"harken_client", "msgpack", "zmq"}
