@@ -12,8 +12,8 @@ from harken_client.wording import counted
 _NAMED_FILES = 5
 
 
-def change(path: Path, edit: edits.Edit) -> Outcome:
-    """Apply the edit, and show what it did and what the model now holds."""
+def change(path: Path, edit: edits.Edit, only: str | None = None) -> Outcome:
+    """Apply the edit, and show what it did and what the model now holds: under every label, or `only` one."""
     from harken.editing.applying import apply, up_to_date
 
     with progress() as report:
@@ -31,7 +31,6 @@ def change(path: Path, edit: edits.Edit) -> Outcome:
         print("`harken undo` brings that back, and `harken erase` destroys it for good.")
     for line in outcome.lost:
         print(printable(f"Lost: {line}"))
-    only = edit.to if isinstance(edit, edits.Rename) else edit.label if isinstance(edit, edits.Configure) else None
     summary.show(up_to_date(path), path, only and spelling(only))
     for unmended in outcome.unmended:
         tell_unmended(unmended.why, unmended.remedy)

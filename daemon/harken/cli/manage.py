@@ -75,7 +75,7 @@ def rename(
 
     Example: harken rename "lights on" "lamp on"
     """
-    change(model, edits.Rename(label, new))
+    change(model, edits.Rename(label, new), only=new)
 
 
 def move(
@@ -113,6 +113,7 @@ def set_command(
         edits.Configure(
             label, sensitivity, fires.value if fires else None, after, within, voices.value if voices else None
         ),
+        only=label,
     )
 
 
