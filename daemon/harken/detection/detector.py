@@ -74,7 +74,7 @@ class Detector:
         """Take float samples from -1 to 1, int16 or int32, shaped (samples,) or (samples, channels)."""
         samples = np.asarray(block)
         if self._is_native and samples.ndim == 1 and samples.dtype == _FLOAT:
-            return self._take(np.ascontiguousarray(samples))
+            return self._take(samples)
         if samples.dtype.kind == "i" and samples.itemsize in (2, 4):
             samples = samples * np.float32(2.0 ** (1 - 8 * samples.itemsize))
         is_interleaved = samples.ndim == 1 and not len(samples) % self._channels
@@ -142,6 +142,8 @@ class Detector:
         self._to_audio = [self._listeners[r.version] for r in recognisers if r.hears == "audio"]
 
     def _take(self, samples: Floats) -> list[Event]:
+        if not samples.flags.carray:  # read-only or strided: the kernel would be compiled anew, while the audio waits
+            samples = samples.copy()
         events, self._cut_off = self._cut_off, []
         first, total = 0, len(samples)
         while first < total:

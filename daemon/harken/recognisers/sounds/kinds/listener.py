@@ -7,6 +7,7 @@ import numpy as np
 
 from harken.arrays import Floats
 from harken.classifiers.margins import margins
+from harken.features.sound_frames import DIMENSIONS
 from harken.features.timeline import Frames, Timeline
 from harken.recognisers.contract import Candidate
 from harken.recognisers.sounds.chance import threshold_by_chance
@@ -91,6 +92,8 @@ class Kinds:
 
     def warm_up(self) -> None:
         margins(np.zeros(WIDTH, np.float32), *self._first)
+        frames = np.zeros((tuning.WINDOW_FRAMES, DIMENSIONS), np.float32)
+        self._views.learnt(Window(frames[0], frames, frames[:, 0] + 1, 0, 0, 0, 0))
 
 
 class KindListener:
