@@ -42,7 +42,7 @@ def fit_kinds(
         return key
 
     def joined(keys: list[str]) -> Packed:
-        return np.vstack([shipped.views().points([]), *(held[key].unpack() for key in keys)])
+        return np.vstack([shipped.views().points([]), *(held[key].unpack()[:, : SPEECHINESS + 1] for key in keys)])
 
     own = {}
     for done, (label, group) in enumerate(clips.items()):
@@ -62,12 +62,14 @@ def fit_kinds(
         mistakes = [hold(f"wrong {take.id}", points.of_wrong_clip, clip) for take, clip in pairs]
         against = sorted([*(key for name, key in own.items() if name != label), *common])
         inputs = digest([own[label], *mistakes, "", *against])
-        kinds.append(known.get(inputs) or _kind(inputs, group, *map(joined, ([own[label]], mistakes, against))))
+        members = held[own[label]].unpack()
+        kinds.append(known.get(inputs) or _kind(inputs, group, members, joined(mistakes), joined(against)))
     return Machines(kinds, held)
 
 
 def _kind(inputs: str, clips: Clips, members: Packed, mistakes: Packed, others: Packed) -> Kind:
     stock = shipped.load()
+    members, restrike_db = members[:, :-1], float(np.quantile(members[:, -1], tuning.OWN_RESTRIKE_SHARE))
     is_heavy = np.arange(len(mistakes)) % (len(mistakes) // _MOST_WRONG_WINDOWS + 1) == 0
     is_stranger = ~stock.is_held_out & ~_same_sound(members, stock)
     strangers = stock.points[is_stranger]
@@ -86,7 +88,7 @@ def _kind(inputs: str, clips: Clips, members: Packed, mistakes: Packed, others: 
     start = float(np.sort(by_chance)[-tuning.CHANCE_RANK]) - tuning.CHANCE_DISCOUNT
     tail = tail_from(start, tuning.CHANCE_SPREAD, tuning.CHANCE_RANK / hours)
     rival = _rival(members[:, LEARNT], mistakes[is_heavy, LEARNT], strangers[:, LEARNT], stock.sources[is_stranger])
-    return Kind(inputs, svms, rival, Array.of(centre), speechiness, tail, level)
+    return Kind(inputs, svms, rival, Array.of(centre), speechiness, restrike_db, tail, level)
 
 
 def _rival(members: Packed, mistakes: Packed, strangers: Packed, sources: Ints) -> Svm:

@@ -39,6 +39,14 @@ GOES_ON_SCORE = -0.7  # while a sound goes on, less is enough to continue it
 INTERRUPTS_SCORE = 0.8  # and more is needed to start another
 HOLD_FRAMES = 50  # after a sound, for which the gate stays open
 
+# Restrikes. Real coughs fired a sneeze or a dog a third as often with these, and 1.4% more sounds were missed.
+STRIKE_WITHIN_DB, RESTRIKE_WITHIN_DB = 4, 15  # of the loudest frame; the second is also the largest rise that counts
+RISE_FRAMES, RESTRIKE_FRAMES = 3, 25  # in which a strike rises, and after the first within which another counts
+BURST_FRAMES = 20  # of full weight, below which a window holds bursts; at 25, roosters were missed
+RESTRIKE_CLEAR_DB = 25, 35  # above the room, over which the doubt sets in; without this, 3.5% more were missed in talk
+OWN_RESTRIKE_SHARE, RESTRIKE_SLACK_DB = 0.75, 2  # the quantile of a kind's own windows, and what is free beyond it
+SCORE_PER_RESTRIKE_DB = 0.3  # at 0.2, twice as many household coughs fired
+
 # Thresholds
 CHANCE_RUN = 24  # held-out windows in a row, of which only the best counts, so that no one recording sets a tail
 CHANCE_RANK = 10  # the run, counted from the best, at which a kind's tail starts
