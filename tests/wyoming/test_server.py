@@ -15,12 +15,14 @@ from wyoming.event import async_read_event
 from wyoming.info import Describe, Info
 from wyoming.wake import Detect, Detection, NotDetected
 
+import harken
+from harken import Detector
 from harken.audio.convert import to_pcm
 from harken.editing import edits
 from harken.editing.applying import apply
 from harken.errors import HarkenError
 from harken.service import logs
-from harken.wyoming.server import WakeServer
+from harken.wyoming.server import WakeServer, _Connection
 from support.models import editing
 from support.processes import PATIENCE, refusal, running
 from support.sentences import typed
@@ -230,6 +232,43 @@ def test_a_client_that_is_slow_to_read_gets_every_answer_and_holds_nobody_up(sha
         assert await describe(port) == COMMANDS
         assert [(await async_read_event(reader)).type for _ in range(400)] == ["pong"] * 400
         writer.close()
+
+    serving(test, shared_model)
+
+
+async def one_by_one(client, events):
+    """As a live stream comes: the server gets a turn after each."""
+    for event in events:
+        await send(client, event)
+        await asyncio.sleep(0.001)
+
+
+def test_a_live_stream_is_read_once_a_step_and_heard_no_later(shared_model, vocabulary, monkeypatch):
+    audio, detector, reads = scene(said("stop"), gap=1.0), Detector(vocabulary), []
+    pieces = enumerate(audio[: len(audio) // 160 * 160].reshape(-1, 160), 1)
+    needed = next(n for n, piece in pieces if any(type(e) is harken.Detection for e in detector.push(piece)))
+    read = _Connection.buffer_updated
+    monkeypatch.setattr(_Connection, "buffer_updated", lambda *both: reads.append(read(*both)))
+    monkeypatch.setattr("harken.wyoming.server._STEP_WITHIN_SECONDS", 2 * PATIENCE)
+
+    async def test(port):
+        async with AsyncTcpClient("127.0.0.1", port) as client:
+            await one_by_one(client, chunks(audio)[:needed])
+            assert Detection.from_event(await client.read_event()).name == "stop"
+        assert len(reads) < needed / 4
+
+    serving(test, shared_model)
+
+
+@pytest.mark.parametrize(("opening", "answer"), [(Detect(), "not-detected"), (Transcribe(), "transcript")])
+def test_a_stream_that_stops_within_a_step_is_answered(shared_model, monkeypatch, opening, answer):
+    if answer == "transcript":  # somebody waits for that one
+        monkeypatch.setattr("harken.wyoming.server._STEP_WITHIN_SECONDS", 2 * PATIENCE)
+
+    async def test(port):
+        async with AsyncTcpClient("127.0.0.1", port) as client:
+            await one_by_one(client, [opening, *chunks(np.zeros(160 * 10)), AudioStop()])
+            assert (await client.read_event()).type == answer
 
     serving(test, shared_model)
 

@@ -56,6 +56,7 @@ class Conversation:
         self._format = 0, 0  # the detector's rate and channels
         self._held = bytearray()  # 16-bit audio that does not yet complete one of the detector's steps
         self._step_bytes = 0
+        self.spare_chunks = 0  # like the last, that can come before the one which completes a step
         self._has_detected = False
         self._said: deque[events.Detection] | None = None  # so far, if this stream is to be transcribed
 
@@ -64,6 +65,7 @@ class Conversation:
         try:
             if AudioChunk.is_type(event.type):
                 return self._hear(msgspec.convert(event.data, _Audio), event.payload or b"", vocabulary)
+            self.spare_chunks = 0
             if Detect.is_type(event.type):
                 self._select(msgspec.convert(event.data, _Request), vocabulary)
             if Transcribe.is_type(event.type):
@@ -137,6 +139,9 @@ class Conversation:
             pcm = AudioChunkConverter(width=2).convert(AudioChunk(audio.rate, audio.width, audio.channels, pcm)).audio
         self._held += pcm
         whole = len(self._held) // self._step_bytes * self._step_bytes
+        # The audio-stop of a request for a transcript must not wait.
+        missing_bytes = whole + self._step_bytes - len(self._held)
+        self.spare_chunks = (missing_bytes - 1) // len(pcm) if pcm and self._said is None else 0
         return self._report(self._push(whole), audio.timestamp) if whole else ()
 
     def _push(self, count_bytes: int) -> list[events.Event]:

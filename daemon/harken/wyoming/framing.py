@@ -27,6 +27,7 @@ class _Header(msgspec.Struct):
 class Framer:
     def __init__(self) -> None:
         self.unread = bytearray()
+        self.last_bytes = 0  # of the last event, with its header
         self._line, self._header = b"", _Header("")  # the last, which each chunk of a stream repeats
 
     def next(self) -> Event | None:
@@ -45,6 +46,7 @@ class Framer:
         data = (header.data or {}) | (_object(unread[start:middle]) if middle > start else {})
         event = Event(header.type, data, bytes(unread[middle:end]))
         del unread[:end]
+        self.last_bytes = end
         return event
 
 

@@ -23,6 +23,7 @@ from harken.wyoming.framing import Framer
 from harken_client.wording import counted
 
 _TURN_BYTES = 4096  # that are read at once, so that a client which sends faster than real time takes turns
+_STEP_WITHIN_SECONDS = 0.1  # a live stream completes a step in 0.08; after this, whatever has come is read
 _PARTING_SECONDS = 0.5  # in which a client can read why it was refused
 
 log = logging.getLogger("harken")
@@ -80,6 +81,8 @@ class _Connection(asyncio.BufferedProtocol):
         self._server, self._conversation = server, Conversation(server.labels, server.sensitivity)
         self._framer, self._buffer = Framer(), memoryview(bytearray(_TURN_BYTES))
         self._is_refused = self._is_backed_up = False
+        self._least_bytes = 1  # that must have come before the kernel reports any
+        self._impatience: asyncio.TimerHandle | None = None
         self.ends_at = time.monotonic() + server.idle
 
     def connection_made(self, transport: asyncio.BaseTransport) -> None:
@@ -92,6 +95,7 @@ class _Connection(asyncio.BufferedProtocol):
 
     def connection_lost(self, _: Exception | None) -> None:
         self._server.open.discard(self)
+        self._wake_at(1)
 
     def get_buffer(self, _: int) -> memoryview:
         return self._buffer
@@ -100,6 +104,18 @@ class _Connection(asyncio.BufferedProtocol):
         if not self._is_refused:
             self._framer.unread += self._buffer[:nbytes]
             self._converse()
+            # Waking for each chunk of audio costs more than listening does, and only whole steps are heard.
+            may_wait = nbytes < _TURN_BYTES and not (self._is_refused or self._framer.unread)
+            self._wake_at(1 + may_wait * self._conversation.spare_chunks * self._framer.last_bytes)
+
+    def _wake_at(self, least_bytes: int) -> None:
+        if self._impatience:
+            self._impatience.cancel()
+        if least_bytes > 1:
+            self._impatience = asyncio.get_running_loop().call_later(_STEP_WITHIN_SECONDS, self._wake_at, 1)
+        if least_bytes != self._least_bytes and not self.transport.is_closing():
+            self._least_bytes = least_bytes
+            self.transport.get_extra_info("socket").setsockopt(socket.SOL_SOCKET, socket.SO_RCVLOWAT, least_bytes)
 
     def pause_writing(self) -> None:
         self._is_backed_up = True
