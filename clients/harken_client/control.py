@@ -1,6 +1,5 @@
 """A client of the daemon's control socket, whose protocol docs/wire-format.md specifies."""
 
-import hashlib
 import sys
 from pathlib import Path
 from typing import Any
@@ -8,8 +7,8 @@ from typing import Any
 import msgpack
 import zmq
 
-from harken_client import wire
 from harken_client.curve import use_keys
+from harken_client.wire import control_endpoint as control_endpoint
 
 # Any other reply may wait for speech, or for enrolment.
 _QUICK = {"status", "pause", "resume", "hush", "cancel", "clips", "audio", "piece", "commands", "history"}
@@ -22,13 +21,6 @@ class ControlError(Exception):
         super().__init__(message)
         self.code = code  # the daemon's "invalid", "busy" or "failed"; or "absent" or "unanswered"
         self.reason, self.suggestion = reason, suggestion  # why an edit failed, and the label that was probably meant
-
-
-def control_endpoint(publish: str = wire.DEFAULT_ENDPOINT) -> str:
-    """Where the daemon that publishes on an endpoint takes requests, unless it was told otherwise."""
-    name = "harken-" + hashlib.sha256(publish.encode(errors="replace")).hexdigest()[:16]
-    # Linux's abstract sockets need no folder, leave nothing behind, and cannot be bound twice.
-    return f"ipc://@{name}" if sys.platform == "linux" else f"ipc:///tmp/{name}"
 
 
 class Control:

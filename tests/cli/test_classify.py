@@ -5,13 +5,13 @@ import pytest
 from typer.testing import CliRunner
 
 from harken.audio.files import write_wav
-from harken.cli.main import app
+from harken.cli.main import application
 from harken.errors import HarkenError
 from naive_sequences import knocks, whistle, write_clips
 
 
 def run(*arguments):
-    return CliRunner().invoke(app, ["classify", *map(str, arguments)], catch_exceptions=False)
+    return CliRunner().invoke(application(), ["classify", *map(str, arguments)], catch_exceptions=False)
 
 
 def verdicts(*arguments):

@@ -5,7 +5,7 @@ import pytest
 from typer.testing import CliRunner
 
 from harken.classifiers.methods import EMBEDDINGS, METHODS
-from harken.cli.main import app
+from harken.cli.main import application
 from harken.errors import HarkenError
 from naive_sequences import hiss, knocks, whistle, write_clips
 
@@ -13,7 +13,7 @@ ODD = "=1+<script>$طرق$ [b]"
 
 
 def run(*arguments):
-    return CliRunner().invoke(app, ["evaluate", *map(str, arguments)], catch_exceptions=False).stdout
+    return CliRunner().invoke(application(), ["evaluate", *map(str, arguments)], catch_exceptions=False).stdout
 
 
 @pytest.fixture

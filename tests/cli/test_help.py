@@ -1,12 +1,24 @@
+import subprocess
+import sys
+
 import pytest
-import typer.main
 from typer.testing import CliRunner
 
-from harken.cli.main import app
+from harken.cli.main import COMMANDS, application
 
 
-@pytest.mark.parametrize("command", ["", *typer.main.get_command(app).commands, "service install"])
+@pytest.mark.parametrize("command", ["", *COMMANDS, "service install"])
 def test_every_command_has_help(command):
-    result = CliRunner().invoke(app, [*command.split(), "--help"])
+    result = CliRunner().invoke(application(), [*command.split(), "--help"])
     assert (result.exit_code, result.exception) == (0, None)
     assert "Usage:" in result.output
+
+
+def test_a_quick_command_loads_no_other_and_nothing_heavy(model):
+    program = f"""
+import atexit, sys
+from harken.cli.main import main
+atexit.register(lambda: print(*sorted(sys.modules.keys() & {{"numba", "zmq", "harken.cli.web", "harken.cli.manage"}})))
+sys.argv[1:] = "set", "stop", "--sensitivity", "0.6", "--model", {str(model)!r}
+main()"""
+    assert subprocess.check_output([sys.executable, "-c", program], text=True).splitlines()[-1] == "harken.cli.manage"

@@ -14,10 +14,12 @@ _NAMED_FILES = 5
 
 def change(path: Path, edit: edits.Edit, only: str | None = None) -> Outcome:
     """Apply the edit, and show what it did and what the model now holds: under every label, or `only` one."""
-    from harken.editing.applying import apply, up_to_date
+    from harken.editing.applying import apply
+    from harken.model.store import Model
 
+    written: list[Model] = []
     with progress() as report:
-        outcome = apply(path, edit, report)
+        outcome = apply(path, edit, report, saved=written.append)
     for line in outcome.skipped:
         tell(f"Skipped {line}")
     if passed := outcome.passed_over:
@@ -31,7 +33,7 @@ def change(path: Path, edit: edits.Edit, only: str | None = None) -> Outcome:
         print("`harken undo` brings that back, and `harken erase` destroys it for good.")
     for line in outcome.lost:
         print(printable(f"Lost: {line}"))
-    summary.show(up_to_date(path), path, only and spelling(only))
+    summary.show(written[0], path, only and spelling(only))
     for unmended in outcome.unmended:
         tell_unmended(unmended.why, unmended.remedy)
     return outcome

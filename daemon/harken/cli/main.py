@@ -1,81 +1,78 @@
 """The `harken` command."""
 
+import gc
+import importlib
 import io
 import sys
+from collections.abc import Iterable
 from typing import Annotated
 
 import typer
 
-from harken.cli import (
-    actions,
-    control,
-    demo,
-    detect,
-    devices,
-    doctor,
-    enroll,
-    history,
-    listen,
-    manage,
-    microphone,
-    mqtt,
-    sentences,
-    service,
-    watch,
-    web,
-    wyoming,
-)
-from harken.cli.classify import classify
 from harken.cli.display import tell
-from harken.cli.evaluate import evaluate
 from harken.errors import HarkenError
 
-app = typer.Typer(
-    help="Listen for commands that you type, or record a few times, in any language.",
-    no_args_is_help=True,
-    rich_markup_mode=None,
-    pretty_exceptions_enable=False,
-)
-app.command()(demo.demo)
-app.command()(microphone.record)
-app.command("type")(sentences.type_sentence)
-app.command()(listen.listen)
-app.command()(watch.watch)
-app.command()(devices.devices)
-app.command()(control.status)
-app.command()(control.pause)
-app.command()(control.resume)
-app.command()(control.reload)
-app.command()(control.sensitivity)
-app.command()(control.clips)
-app.command()(control.mark)
-app.command()(doctor.doctor)
-app.add_typer(service.app, name="service")
-app.command()(service.keys)
-app.command()(enroll.enroll)
-app.command()(enroll.add)
-app.command()(enroll.wrong)
-app.command()(enroll.background)
-app.command()(sentences.pronounce)
-app.command()(sentences.respell)
-app.command("list")(manage.list_commands)
-app.command("set")(manage.set_command)
-app.command()(manage.remove)
-app.command()(manage.rename)
-app.command()(manage.move)
-app.command()(history.undo)
-app.command()(history.redo)
-app.command()(history.history)
-app.command()(history.erase)
-app.command()(manage.export)
-app.command()(manage.rebuild)
-app.command()(detect.detect)
-app.command()(evaluate)
-app.command()(classify)
-app.command()(web.web)
-app.command()(actions.actions)
-app.command()(mqtt.mqtt)
-app.command()(wyoming.wyoming)
+# In the order of the help, each with its place in this package.
+COMMANDS = {
+    "demo": "demo.demo",
+    "record": "microphone.record",
+    "type": "sentences.type_sentence",
+    "listen": "listen.listen",
+    "watch": "watch.watch",
+    "devices": "devices.devices",
+    "status": "control.status",
+    "pause": "control.pause",
+    "resume": "control.resume",
+    "reload": "control.reload",
+    "sensitivity": "control.sensitivity",
+    "clips": "control.clips",
+    "mark": "control.mark",
+    "doctor": "doctor.doctor",
+    "service": "service.app",
+    "keys": "service.keys",
+    "enroll": "enroll.enroll",
+    "add": "enroll.add",
+    "wrong": "enroll.wrong",
+    "background": "enroll.background",
+    "pronounce": "sentences.pronounce",
+    "respell": "sentences.respell",
+    "list": "manage.list_commands",
+    "set": "manage.set_command",
+    "remove": "manage.remove",
+    "rename": "manage.rename",
+    "move": "manage.move",
+    "undo": "history.undo",
+    "redo": "history.redo",
+    "history": "history.history",
+    "erase": "history.erase",
+    "export": "manage.export",
+    "rebuild": "manage.rebuild",
+    "detect": "detect.detect",
+    "evaluate": "evaluate.evaluate",
+    "classify": "classify.classify",
+    "web": "web.web",
+    "actions": "actions.actions",
+    "mqtt": "mqtt.mqtt",
+    "wyoming": "wyoming.wyoming",
+}
+
+
+def application(commands: Iterable[str] = COMMANDS) -> typer.Typer:
+    app = typer.Typer(
+        help="Listen for commands that you type, or record a few times, in any language.",
+        no_args_is_help=True,
+        rich_markup_mode=None,
+        pretty_exceptions_enable=False,
+    )
+    app.callback()(_options)
+    for name in commands:
+        module, attribute = COMMANDS[name].split(".")
+        command = getattr(importlib.import_module(f"harken.cli.{module}"), attribute)
+        if isinstance(command, typer.Typer):
+            app.add_typer(command, name=name)
+        else:
+            app.command(name)(command)
+    return app
 
 
 def _show_version(wanted: bool) -> None:
@@ -86,7 +83,6 @@ def _show_version(wanted: bool) -> None:
         raise typer.Exit
 
 
-@app.callback()
 def _options(
     version: Annotated[
         bool, typer.Option("--version", callback=_show_version, is_eager=True, help="Show the release, and stop.")
@@ -98,8 +94,11 @@ def _options(
 def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):  # a label can be in a script that the locale lacks
         sys.stdout.reconfigure(errors="backslashreplace")
+    named = COMMANDS.keys() & sys.argv[1:2]  # building all the others would take a fifth of a quick command's time
     try:
-        app(prog_name="harken")
+        application(named or COMMANDS)(prog_name="harken")
     except HarkenError as error:
         tell(f"harken: {error}")
         sys.exit(1)
+    finally:
+        gc.freeze()  # or the interpreter would search all that was imported for garbage, only to exit

@@ -28,14 +28,15 @@ def apply(
     *,
     sensitivity: float = DEFAULT_SENSITIVITY,
     preview: Callable[[Catalogue, Compiled], None] | None = None,
+    saved: Callable[[store.Model], None] = lambda _: None,
 ) -> Outcome:
-    """`sensitivity` is the overall one, at which corrections are listened to again.
+    """`sensitivity` is the overall one, at which corrections are listened to again. `saved` gets what was written.
 
     If the edit corrects recorded commands, `preview` gets a model to listen with as soon as those are compiled. Their
     rivals, the sounds and the writing can take seconds more, and the edit may yet fail.
     """
     if isinstance(edit, edits.Rebuild):
-        return _rebuild(path, report)
+        return _rebuild(path, report, saved)
     with store.edit(path, create=isinstance(edit, edits.Enroll | edits.AddTakes | edits.TypedEdit)) as model:
         before = copied(model.catalogue)
         outcome = _change(model, edit, report)
@@ -62,6 +63,7 @@ def apply(
             outcome.unmended = unmended(model, corrections, sensitivity, report)
         if isinstance(edit, edits.Erase):
             outcome.summary += _erase_salvaged(path)
+    saved(model)
     return outcome
 
 
@@ -158,7 +160,7 @@ def _without_settings(catalogue: Catalogue) -> Catalogue:
     return msgspec.structs.replace(catalogue, entries=entries)
 
 
-def _rebuild(path: Path, report: Report) -> Outcome:
+def _rebuild(path: Path, report: Report, saved: Callable[[store.Model], None]) -> Outcome:
     from harken.model.salvage import Salvage, set_aside
 
     salvage = Salvage()
@@ -170,6 +172,7 @@ def _rebuild(path: Path, report: Report) -> Outcome:
             summary += f" from what is left of it, and kept the damaged file as {set_aside(path.resolve())}"
         elif salvage.was_damaged:
             summary += ", which was damaged. Nothing was lost"
+    saved(model)
     return Outcome(summary, lost=salvage.lost)
 
 
