@@ -67,7 +67,7 @@ class Span(NamedTuple):
             raise damaged(self.source.path)
 
     def whole(self) -> bytes:
-        return b"".join(self.chunks())
+        return b"".join(self.chunks(max(self.size, 1)))  # one chunk is not copied again
 
 
 class Wavs:

@@ -7,6 +7,7 @@ import gc
 import os
 import select
 import sys
+import threading
 from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -15,7 +16,7 @@ if TYPE_CHECKING:
     from harken.model.catalogue import Catalogue
     from harken.recognisers.registry import Compiled
 
-_OBJECTS_BETWEEN_COLLECTIONS = 50_000  # at the usual 700, the collector takes a tenth of the time of the imports
+_OBJECTS_BETWEEN_COLLECTIONS = 500_000  # more than the imports make; at the usual 700 they take a tenth longer
 
 
 def main() -> None:
@@ -34,6 +35,7 @@ def main() -> None:
         light = msgspec.structs.replace(compiled.commands, background={})  # which only compiling reads
         send(Reply(preview=UpToDate(catalogue, msgspec.structs.replace(compiled, commands=light))), sys.stdout.buffer)
 
+    _load_aside()
     with suppress(_JobCame, OSError):
         _rehearse()
     if not (asked := sys.stdin.buffer.read()):
@@ -51,6 +53,13 @@ def main() -> None:
         reply = Reply(refusal=Refusal(str(error).encode(errors="replace").decode(), error.reason, error.suggestion))
     send(reply, sys.stdout.buffer)
     os._exit(0)  # the daemon waits for this, and numba takes long to be torn down
+
+
+def _load_aside() -> None:
+    """Another core inflates the shipped negatives while this one imports numba."""
+    from harken.recognisers.commands import negatives
+
+    threading.Thread(target=negatives.shipped, args=["encoder"], daemon=True).start()
 
 
 class _JobCame(Exception):

@@ -1,6 +1,8 @@
 """From takes to references, through five stages: examples, staleness, mining, fitting and advice."""
 
+import itertools
 from collections.abc import Container, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
 
 from harken.arrays import Floats
 from harken.features.frontend import weighting
@@ -25,11 +27,21 @@ def compile_commands(
     stale = {label: plan for label, plan in plans.items() if label not in done}
     room = background.encoded(old.background, recordings, report)
     mined = mining.mine(recordings, room, stale)
+    if only and stale:
+        mined = _begun(mined)
     for number, (label, plan) in enumerate(stale.items()):
         report("Calibrating", number, len(stale))
         done[label] = _command(analyses.take(label), plan, mined, weighting(catalogue.features))
         done[label].findings.odd_takes |= _not_speech(recordings, label, plan, old.by_label.get(label))
     return CompiledCommands({label: done[label] for label in catalogue.of_kind(old.kind)}, room)
+
+
+def _begun(mined: Iterator[mining.Negatives]) -> Iterator[mining.Negatives]:
+    """Somebody waits for a correction, so another core mines the first template while its takes are being copied."""
+    aside = ThreadPoolExecutor(1)
+    first = aside.submit(next, mined)
+    aside.shutdown(wait=False)
+    return itertools.chain(map(Future.result, [first]), mined)
 
 
 def _not_speech(
