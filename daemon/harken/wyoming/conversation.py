@@ -56,16 +56,22 @@ class Conversation:
         self._format = 0, 0  # the detector's rate and channels
         self._held = bytearray()  # 16-bit audio that does not yet complete one of the detector's steps
         self._step_bytes = 0
-        self.spare_chunks = 0  # like the last, that can come before the one which completes a step
+        self._chunk_bytes = 0  # of audio in the last event
         self._has_detected = False
         self._said: deque[events.Detection] | None = None  # so far, if this stream is to be transcribed
+
+    def spare_chunks(self) -> int:
+        """How many more like the last can come before one completes a step. A transcript's audio-stop must not wait."""
+        if not self._chunk_bytes or self._said is not None:
+            return 0
+        return (self._step_bytes - len(self._held) - 1) // self._chunk_bytes
 
     def answer(self, event: Event, vocabulary: Vocabulary) -> Sequence[Eventable]:
         """Raises HarkenError on a malformed event. Events of other types are ignored, as the protocol asks."""
         try:
             if AudioChunk.is_type(event.type):
                 return self._hear(msgspec.convert(event.data, _Audio), event.payload or b"", vocabulary)
-            self.spare_chunks = 0
+            self._chunk_bytes = 0
             if Detect.is_type(event.type):
                 self._select(msgspec.convert(event.data, _Request), vocabulary)
             if Transcribe.is_type(event.type):
@@ -138,11 +144,10 @@ class Conversation:
         if audio.width != 2:
             pcm = AudioChunkConverter(width=2).convert(AudioChunk(audio.rate, audio.width, audio.channels, pcm)).audio
         self._held += pcm
-        whole = len(self._held) // self._step_bytes * self._step_bytes
-        # The audio-stop of a request for a transcript must not wait.
-        missing_bytes = whole + self._step_bytes - len(self._held)
-        self.spare_chunks = (missing_bytes - 1) // len(pcm) if pcm and self._said is None else 0
-        return self._report(self._push(whole), audio.timestamp) if whole else ()
+        self._chunk_bytes = len(pcm)
+        if (held := len(self._held)) < self._step_bytes:
+            return ()
+        return self._report(self._push(held - held % self._step_bytes), audio.timestamp)
 
     def _push(self, count_bytes: int) -> list[events.Event]:
         assert self._detector is not None

@@ -3,8 +3,7 @@
 The library's reader has no limits, and its three awaits for each 10 ms of audio cost more than listening to that does.
 """
 
-import json
-from typing import Any
+from typing import Any, TypeVar
 
 import msgspec
 from wyoming.event import Event
@@ -19,9 +18,13 @@ _FOREIGN = "that is not a Wyoming event: connect with Home Assistant's Wyoming i
 
 class _Header(msgspec.Struct):
     type: str
-    data: dict[Any, Any] | None = None
+    data: dict[str, Any] | None = None
     data_length: int | None = None
     payload_length: int | None = None
+
+
+Decoded = TypeVar("Decoded")
+_HEADER, _DATA = msgspec.json.Decoder(_Header), msgspec.json.Decoder(dict[str, Any])
 
 
 class Framer:
@@ -43,18 +46,15 @@ class Framer:
         middle = start + (header.data_length or 0)
         if len(unread) < (end := middle + (header.payload_length or 0)):
             return None
-        data = (header.data or {}) | (_object(unread[start:middle]) if middle > start else {})
-        event = Event(header.type, data, bytes(unread[middle:end]))
+        data = _decoded(unread[start:middle], _DATA) if middle > start else {}
+        event = Event(header.type, header.data | data if header.data else data, bytes(unread[middle:end]))
         del unread[:end]
         self.last_bytes = end
         return event
 
 
 def _header(line: bytes) -> _Header:
-    try:
-        header = msgspec.convert(_object(line), _Header)
-    except msgspec.ValidationError:
-        raise HarkenError(_FOREIGN) from None
+    header = _decoded(line, _HEADER)
     lengths = header.data_length or 0, header.payload_length or 0
     if min(lengths) < 0:
         raise HarkenError(_FOREIGN)
@@ -63,11 +63,8 @@ def _header(line: bytes) -> _Header:
     return header
 
 
-def _object(text: bytes | bytearray) -> dict[str, Any]:
+def _decoded(text: bytes | bytearray, decoder: "msgspec.json.Decoder[Decoded]") -> Decoded:
     try:
-        found = json.loads(text.decode())
-    except (ValueError, RecursionError):
-        found = None
-    if not isinstance(found, dict):
-        raise HarkenError(_FOREIGN)
-    return found
+        return decoder.decode(text)
+    except (msgspec.DecodeError, ValueError, RecursionError):
+        raise HarkenError(_FOREIGN) from None

@@ -106,7 +106,7 @@ class _Connection(asyncio.BufferedProtocol):
             self._converse()
             # Waking for each chunk of audio costs more than listening does, and only whole steps are heard.
             may_wait = nbytes < _TURN_BYTES and not (self._is_refused or self._framer.unread)
-            self._wake_at(1 + may_wait * self._conversation.spare_chunks * self._framer.last_bytes)
+            self._wake_at(1 + may_wait * self._conversation.spare_chunks() * self._framer.last_bytes)
 
     def _wake_at(self, least_bytes: int) -> None:
         if self._impatience:
@@ -129,15 +129,14 @@ class _Connection(asyncio.BufferedProtocol):
 
     def _converse(self) -> None:
         framer, server = self._framer, self._server
+        ends_at = time.monotonic() + server.idle
         try:
             while framer.unread and not self._is_backed_up and (event := framer.next()):
-                self.ends_at = time.monotonic() + server.idle
+                self.ends_at = ends_at
                 for answer in self._conversation.answer(event, server.vocabulary):
                     self._send(answer)
         except HarkenError as error:
             self._refuse(str(error))
-        except UnicodeEncodeError:
-            self._refuse("an event holds half of a surrogate pair: send valid Unicode")
 
     def _send(self, answer: Eventable) -> None:
         write_event(answer.event(), encoded := io.BytesIO())
