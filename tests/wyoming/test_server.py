@@ -3,6 +3,7 @@ import contextlib
 import json
 import socket
 import subprocess
+import threading
 
 import numpy as np
 import pytest
@@ -263,6 +264,30 @@ def test_a_live_stream_is_read_once_a_step_and_heard_no_later(shared_model, voca
     serving(test, shared_model)
 
 
+def test_uneven_chunks_are_never_waited_for(shared_model, monkeypatch):
+    monkeypatch.setattr("harken.wyoming.server._STEP_WITHIN_SECONDS", 2 * PATIENCE)
+
+    async def test(port):
+        async with AsyncTcpClient("127.0.0.1", port) as client:
+            await one_by_one(client, [AudioChunk(16_000, 2, 1, bytes(size)) for size in (1024, 48) * 10])
+            assert await answers(client) == []
+
+    serving(test, shared_model)
+
+
+def test_a_changed_model_is_warmed_up_away_from_the_streams(model, monkeypatch):
+    threads = []
+    monkeypatch.setattr(Detector, "warm_up", lambda _: threads.append(threading.current_thread()))
+
+    async def test(port):
+        apply(model, edits.Rename("stop", "halt"))
+        while "halt" not in await describe(port):
+            await asyncio.sleep(0.05)
+
+    serving(test, model)
+    assert [thread is threading.current_thread() for thread in threads] == [True, False]
+
+
 @pytest.mark.parametrize(("opening", "answer"), [(Detect(), "not-detected"), (Transcribe(), "transcript")])
 def test_a_stream_that_stops_within_a_step_is_answered(shared_model, monkeypatch, opening, answer):
     if answer == "transcript":  # somebody waits for that one
@@ -270,7 +295,7 @@ def test_a_stream_that_stops_within_a_step_is_answered(shared_model, monkeypatch
 
     async def test(port):
         async with AsyncTcpClient("127.0.0.1", port) as client:
-            await one_by_one(client, [opening, *chunks(np.zeros(160 * 10)), AudioStop()])
+            await one_by_one(client, [opening, *chunks(np.zeros(160 * 18)), AudioStop()])
             assert (await client.read_event()).type == answer
 
     serving(test, shared_model)

@@ -15,6 +15,7 @@ from wyoming.event import Eventable, write_event
 
 from harken.api import load
 from harken.detection.detector import Detector
+from harken.detection.vocabulary import Vocabulary
 from harken.errors import HarkenError
 from harken.model.catalogue import DEFAULT_SENSITIVITY, clean_label
 from harken.model.watching import LOOK_EVERY_SECONDS, Watcher
@@ -42,13 +43,17 @@ class WakeServer:
         idle: float = 60.0,
     ) -> None:
         self._model, self._watcher = model, Watcher(model)
-        self.vocabulary = load(model)
         self.labels, self.sensitivity = [clean_label(label) for label in labels], sensitivity
+        self.vocabulary = self._load()
         self.most, self.idle = connections, idle
         self.open: set[_Connection] = set()
         if missing := set(self.labels) - set(self.vocabulary.labels):
             raise HarkenError(f"the model has no command {min(missing)!r}: `harken list` shows what it has")
-        Detector(self.vocabulary, sensitivity=sensitivity).warm_up()
+
+    def _load(self) -> Vocabulary:
+        """With its kernels, for which every stream would otherwise wait."""
+        Detector(vocabulary := load(self._model), sensitivity=self.sensitivity).warm_up()
+        return vocabulary
 
     async def serve(self, listener: socket.socket) -> None:
         """Until it is cancelled."""
@@ -68,7 +73,7 @@ class WakeServer:
     async def _follow_model(self) -> None:
         if self._watcher.has_changed():
             try:
-                self.vocabulary = await asyncio.to_thread(load, self._model)
+                self.vocabulary = await asyncio.to_thread(self._load)
                 log.info("the model changed, and has %s", counted(len(self.vocabulary.labels), "command"))
             except HarkenError as error:
                 log.warning("keeping the model as it was: %s", error)
