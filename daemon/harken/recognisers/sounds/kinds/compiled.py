@@ -17,7 +17,7 @@ class Kind(Struct):
     rival: Svm  # finds the shipped sounds that are most like it, and its wrong clips, in the learnt view
     centre: Array  # the direction of its mean point in that view
     speechiness: Number  # that few of its own windows exceed
-    restrike_db: Number  # the same
+    restrike_db: Number  # of the clip that strikes again the most
     tail: tuple[Number, Number, Number]  # of its scores by chance
     level: Number  # dBFS, of its usual clip
 

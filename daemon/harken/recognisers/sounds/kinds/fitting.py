@@ -69,7 +69,7 @@ def fit_kinds(
 
 def _kind(inputs: str, clips: Clips, members: Packed, mistakes: Packed, others: Packed) -> Kind:
     stock = shipped.load()
-    members, restrike_db = members[:, :-1], float(np.quantile(members[:, -1], tuning.OWN_RESTRIKE_SHARE))
+    members, restrike_db = members[:, :-1], float(members[:, -1].max())
     is_heavy = np.arange(len(mistakes)) % (len(mistakes) // _MOST_WRONG_WINDOWS + 1) == 0
     is_stranger = ~stock.is_held_out & ~_same_sound(members, stock)
     strangers = stock.points[is_stranger]

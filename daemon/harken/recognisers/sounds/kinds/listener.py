@@ -67,14 +67,13 @@ class Kinds:
         self._rivals = _tables([kind.rival for kind in kinds], LEARNT_WIDTH)
         self._centres = np.array([checked(kind.centre.unpack(), LEARNT_WIDTH) for kind in kinds], np.float32)
         self._speechiness = np.array([kind.speechiness for kind in kinds], np.float32)
-        self._restrike_dbs = [kind.restrike_db for kind in kinds]
+        self.restrike_dbs = [kind.restrike_db for kind in kinds]
         self.faint_levels = [kind.level - tuning.UNUSUALLY_FAINT_DB for kind in kinds]
         by_chance = (threshold_by_chance(kind.tail, alarms_per_hour) for kind in kinds)
         self.thresholds = [min(max(score, tuning.LOWEST_THRESHOLD), tuning.HIGHEST_THRESHOLD) for score in by_chance]
 
     def scores(self, window: Window, doubt: float = 0) -> list[float]:
-        """A window says less for a kind if it is also like another, or like the kind's shipped rivals, or if it
-        strikes again and the kind does not.
+        """A window says less for a kind if it is also like another, or like the kind's shipped rivals.
 
         `doubt` only spares hopeless ones the judging.
         """
@@ -87,8 +86,7 @@ class Kinds:
         best, second, *_ = sorted([*judged, -1.0, -1.0], reverse=True)
         by_enrolled = [tuning.RIVAL_SHARE * ((second if score == best else best) + 1) for score in judged]
         by_shipped = tuning.SHIPPED_RIVAL_SHARE * (margins(learnt, *self._rivals) + 1)
-        doubts = np.maximum(by_enrolled, by_shipped) + restrike.doubts(window, self._restrike_dbs)
-        return list(np.maximum(judged - doubts, tuning.LOWEST_SCORE).tolist())
+        return list(np.maximum(judged - np.maximum(by_enrolled, by_shipped), tuning.LOWEST_SCORE).tolist())
 
     def listener(self, timeline: Timeline) -> "KindListener":
         return KindListener(self, timeline)
@@ -145,4 +143,5 @@ class KindListener:
         doubt += _doubt_of_length(window, now)
         if_faint = tuning.QUIET_FAINT_SCORE if self._is_quiet else tuning.FAINT_SCORE
         doubts = [doubt + if_faint * (window.level < faint) for faint in self._kinds.faint_levels]
-        return [sum(scores) / len(recent) - doubts[kind] for kind, scores in enumerate(zip(*recent, strict=True))]
+        means = [sum(scores) / len(recent) - doubts[kind] for kind, scores in enumerate(zip(*recent, strict=True))]
+        return restrike.doubted(means, window, self._kinds.restrike_dbs)

@@ -11,7 +11,7 @@ from harken.audio.room_tone import room_tone
 from harken.features import FRAME_SAMPLES, STEP_SAMPLES
 from harken.recognisers.sounds.kinds import shipped, tuning
 from harken.recognisers.sounds.kinds.copies import copy_windows
-from harken.recognisers.sounds.kinds.restrike import restrike_db
+from harken.recognisers.sounds.kinds.restrike import usual_restrike_db
 from harken.recognisers.sounds.kinds.views import Packed
 from harken.recognisers.sounds.kinds.windows import Window, windows_of
 
@@ -22,7 +22,7 @@ _ROOM_EVERY = 2  # windows; neighbours are nearly the same
 def of_clips(clips: Sequence[Floats], seconds: float) -> Packed:
     """And of their copies, which add up to about `seconds`. A long clip gets no more points than a short one.
 
-    Each point has one more column, with its restrike in dB.
+    Each point has one more column, with the usual restrike of its clip, in dB.
     """
     copies = min(max(round(seconds / sum(len(clip) / SAMPLE_RATE + 1 for clip in clips)), 2), tuning.MOST_COPIES)
     rng, each, points = np.random.default_rng(0), -(-tuning.WINDOWS_PER_SOUND // len(clips)), []
@@ -30,7 +30,7 @@ def of_clips(clips: Sequence[Floats], seconds: float) -> Packed:
         made = (copy_windows(rng, clip, altered=copy > 0, octaves=tuning.FAR_OCTAVES) for copy in range(copies))
         windows = list(itertools.chain.from_iterable(made))
         windows = [windows[n] for n in rng.permutation(len(windows))[:each]]
-        restrikes = np.rint([restrike_db(window) for window in windows]).astype(np.int8)
+        restrikes = np.full(len(windows), usual_restrike_db(windows), np.int8)
         points.append(np.column_stack([shipped.views().points(windows), restrikes]))
     return np.vstack(points)
 

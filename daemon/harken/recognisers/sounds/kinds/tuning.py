@@ -39,13 +39,14 @@ GOES_ON_SCORE = -0.7  # while a sound goes on, less is enough to continue it
 INTERRUPTS_SCORE = 0.8  # and more is needed to start another
 HOLD_FRAMES = 50  # after a sound, for which the gate stays open
 
-# Restrikes. Real coughs fired a sneeze or a dog a third as often with these, and 1.4% more sounds were missed.
+# Restrikes, chosen on real coughs and barks. With these, coughs fired a sneeze or a dog under half as often.
 STRIKE_WITHIN_DB, RESTRIKE_WITHIN_DB = 4, 15  # of the loudest frame; the second is also the largest rise that counts
 RISE_FRAMES, RESTRIKE_FRAMES = 3, 25  # in which a strike rises, and after the first within which another counts
-BURST_FRAMES = 20  # of full weight, below which a window holds bursts; at 25, roosters were missed
+BURST_FRAMES = 20  # of full weight, below which a window holds bursts; at 25, more were missed and no cough less fired
 RESTRIKE_CLEAR_DB = 25, 35  # above the room, over which the doubt sets in; without this, 3.5% more were missed in talk
-OWN_RESTRIKE_SHARE, RESTRIKE_SLACK_DB = 0.75, 2  # the quantile of a kind's own windows, and what is free beyond it
-SCORE_PER_RESTRIKE_DB = 0.3  # at 0.2, twice as many household coughs fired
+RESTRIKE_SLACK_DB = 2  # that is free, beyond the clip that strikes again the most; at 3.5, more coughs fired
+SCORE_PER_RESTRIKE_DB, MOST_RESTRIKE_SCORE = 0.3, 1.3  # the second lets a plain double bark still be a bark
+RESTRUCK_SCORE = -0.8  # the least that is left: just below any threshold, so it is a near miss that can be marked right
 
 # Thresholds
 CHANCE_RUN = 24  # held-out windows in a row, of which only the best counts, so that no one recording sets a tail
