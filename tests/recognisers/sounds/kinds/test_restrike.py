@@ -41,7 +41,7 @@ def test_a_kind_that_strikes_again_a_plain_match_a_long_call_and_a_busy_room_are
 def test_a_kind_that_comes_twice_over_is_a_near_miss_until_one_clip_shows_that():
     rng = np.random.default_rng(0)
     once = [in_room(rng, 0.5, puffs(rng, 1), 1) for _ in range(5)]
-    single, double, another = (puffs(rng, *gains, decay=60) for gains in ([1], [1, 0.6], [1, 0.6]))  # not quite alike
+    single, double, another = (puffs(rng, *gains, decay=70) for gains in ([1], [1, 0.6], [1, 0.6]))  # not quite alike
     stream, model = in_room(rng, 2, single, 5, double, 3), sound_model({"puff": once})
     events = Detector(sound_vocabulary(model)).push(stream)
     assert [type(event) for event in events if isinstance(event, Detection | NearMiss)] == [Detection, NearMiss]
