@@ -4,7 +4,7 @@
 """
 
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -17,7 +17,7 @@ from harken.native import bytewise
 from harken.native.dense import COLUMNS, multiply, pack
 from harken.native.jit import inlined, kernel
 from harken.native.lanes import LANES, fma, load, maximum, of_width, splat, store, total
-from harken.native.records import Record, record
+from harken.native.records import Record, Scratch, record
 
 VOICE_SHARE = 0.35  # of a frame's squared length, at most
 _VOICE_DOUBT = 0.15  # the shape is small where the network is unsure of it, and this keeps it small
@@ -30,8 +30,15 @@ _WIDE = 32  # channels at a time
 _load_wide, _splat_wide = of_width(_WIDE)
 
 
-def tables(weights: Mapping[str, Any]) -> Record:
-    """Lay the arrays of a weights file out for the kernel. Any number of encoders can share the result."""
+class Tables(NamedTuple):
+    """Any number of encoders can share them."""
+
+    weights: Record
+    scratch: Scratch
+
+
+def tables(weights: Mapping[str, Any]) -> Tables:
+    """Lay the arrays of a weights file out for the kernel."""
 
     def floats(name: str) -> Floats:
         return np.array(weights[name], np.float32)
@@ -42,7 +49,7 @@ def tables(weights: Mapping[str, Any]) -> Record:
 
     merge, merge_scales = bytewise.pack(floats("merge"), floats("merge_bias"))
     (up, up_scales), (down, down_scales) = of_blocks("up"), of_blocks("down")
-    return record(
+    laid_out = record(
         to_bands=pack(cosine_basis().T),
         **{name: pack(floats(name)) for name in ("patch", "ripple", "head")},
         **{name: floats(name) for name in ("patch_bias", "ripple_bias", "head_bias", "taps")},
@@ -54,17 +61,24 @@ def tables(weights: Mapping[str, Any]) -> Record:
         down=down,
         down_scales=down_scales,
     )
+    return Tables(laid_out, _scratch(laid_out[0]))
 
 
 def _new_state(weights: Any) -> Record:
-    """What a stream remembers, and then its working space."""
-    (blocks, taps, channels), inner = weights["taps"].shape, weights["up_scales"].shape[-1]
-    in_patch, in_ripple = len(weights["patch_bias"]), len(weights["ripple_bias"])
-    found = in_ripple + _PATCHES * in_patch
+    """What a stream remembers."""
+    blocks, taps, channels = weights["taps"].shape
     return record(
         trackers=new_trackers(),
         contrasts=(_KEPT_WINDOWS + _WINDOWS, BANDS, 2),
         rings=(blocks, STEP_FRAMES + (taps - 1) * weights["dilations"].max(), channels),
+    )
+
+
+def _scratch(weights: Any) -> Scratch:
+    channels, inner = weights["taps"].shape[-1], weights["up_scales"].shape[-1]
+    in_patch, in_ripple = len(weights["patch_bias"]), len(weights["ripple_bias"])
+    found = in_ripple + _PATCHES * in_patch
+    return Scratch(
         bands=(_WINDOWS, len(weights["to_bands"]) * COLUMNS),
         patches=(STEP_FRAMES * _PATCHES, weights["patch"].shape[1]),
         in_patches=(STEP_FRAMES * _PATCHES, in_patch),
@@ -97,14 +111,14 @@ def _normalise(x: Floats, first: int, stop: int, squared: float, doubt: float, o
 
 
 @inlined
-def _embed(cepstra: Floats, ripples: Floats, weights: Any, state: Any) -> None:
+def _embed(cepstra: Floats, ripples: Floats, weights: Any, state: Any, space: Any) -> None:
     """One step to its first hidden frames: a small layer over each patch of bands, one over the ripple, and a merge."""
-    contrasts, patches, in_patches, found = state.contrasts[:], state.patches[:], state.in_patches[:], state.found[:]
-    multiply(cepstra, weights.to_bands[:], state.bands[:])
+    contrasts, patches, in_patches, found = state.contrasts[:], space.patches[:], space.in_patches[:], space.found[:]
+    multiply(cepstra, weights.to_bands[:], space.bands[:])
     for window in range(_KEPT_WINDOWS):
         for band in range(0, BANDS, LANES // 2):
             store(contrasts, (window, band, 0), load(contrasts, (_WINDOWS + window, band, 0)))
-    contrast(state.bands[:], state.trackers[:], contrasts[_KEPT_WINDOWS:])
+    contrast(space.bands[:], state.trackers[:], contrasts[_KEPT_WINDOWS:])
     for frame in range(STEP_FRAMES):
         for place in range(_PATCHES):
             for window in range(_PATCH_WINDOWS):
@@ -118,7 +132,7 @@ def _embed(cepstra: Floats, ripples: Floats, weights: Any, state: Any) -> None:
     for frame in range(STEP_FRAMES):
         for c in range(0, _PATCHES * in_patches.shape[1], LANES):  # on through the rows of the frame's patches
             store(found, (frame, len(weights.ripple_bias) + c), load(in_patches, (frame * _PATCHES, c)))
-    bytewise.apply(found, weights.merge[:], weights.merge_scales[:], -np.inf, state.rounded[:], state.hidden[:])
+    bytewise.apply(found, weights.merge[:], weights.merge_scales[:], -np.inf, space.rounded[:], space.hidden[:])
 
 
 @inlined
@@ -140,14 +154,21 @@ def _filter(x: Floats, taps: Floats, dilation: int, ring: Floats, now: int, out:
 
 @kernel
 def _encode(
-    cepstra: Floats, ripples: Floats, shared: Record, own: Record, now: int, frames: Floats, cues: Floats
+    cepstra: Floats,
+    ripples: Floats,
+    shared: Record,
+    own: Record,
+    scratch: Record,
+    now: int,
+    frames: Floats,
+    cues: Floats,
 ) -> None:
-    weights, state = shared[0], own[0]
-    hidden, mixed, inner, outputs = state.hidden[:], state.mixed[:], state.inner[:], state.outputs[:]
-    channels, rounded = hidden.shape[1], state.rounded[:]
+    weights, state, space = shared[0], own[0], scratch[0]
+    hidden, mixed, inner, outputs = space.hidden[:], space.mixed[:], space.inner[:], space.outputs[:]
+    channels, rounded = hidden.shape[1], space.rounded[:]
     for first in range(0, len(frames), STEP_FRAMES):
         step = slice(first, first + STEP_FRAMES)
-        _embed(cepstra[2 * first : 2 * first + _WINDOWS], ripples[step], weights, state)
+        _embed(cepstra[2 * first : 2 * first + _WINDOWS], ripples[step], weights, state, space)
         for block in range(len(weights.up)):
             _filter(hidden, weights.taps[block], weights.dilations[block], state.rings[block], now + first, mixed)
             _normalise(mixed, 0, channels, float(channels), 1e-5 * channels, mixed)
@@ -171,14 +192,15 @@ class Encoder:
 
     dimensions, lateness = _DIMENSIONS, LATENESS
 
-    def __init__(self, weights: Record) -> None:
-        self._weights, self._state = weights, _new_state(weights[0])
+    def __init__(self, tables: Tables) -> None:
+        self._weights, self._scratch = tables
+        self._state = _new_state(self._weights[0])
         self._now = 0
 
     def push(self, cepstra: Floats, ripples: Floats) -> tuple[Floats, Floats]:
         """Turn whole steps into (frames, dimensions) and (frames, len(Cue))."""
         count = len(ripples)
         frames, cues = np.empty((count, _DIMENSIONS), np.float32), np.empty((count, _CUES), np.float32)
-        _encode(cepstra, ripples, self._weights, self._state, self._now, frames, cues)
+        _encode(cepstra, ripples, self._weights, self._state, self._scratch.record, self._now, frames, cues)
         self._now += count
         return frames, cues

@@ -13,13 +13,12 @@ from harken.features.gate import levels_of
 from harken.features.mfcc import BANDS, Mfcc, cosine_basis
 from harken.features.outputs import VOICE_DIMENSIONS, Cue, Lateness
 from harken.native.dense import multiply, pack
-from harken.native.records import Record
 
 WEIGHTS = harken_data.FOLDER / "encoder.npz"
 
 
 @functools.cache
-def _weights() -> Record:
+def _tables() -> encoder.Tables:
     with np.load(WEIGHTS) as weights:
         return encoder.tables(weights)
 
@@ -57,7 +56,7 @@ class Frontend:
 
     def __init__(self, features: Features) -> None:
         self._mfcc = Mfcc()
-        self._reduce = encoder.Encoder(_weights()) if features == "encoder" else PlainMfcc()
+        self._reduce = encoder.Encoder(_tables()) if features == "encoder" else PlainMfcc()
         self.dimensions = self._reduce.dimensions
         self.lateness = self._reduce.lateness
         self.cepstra = np.zeros((0, BANDS), np.float32)  # of the last push

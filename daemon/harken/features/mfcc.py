@@ -10,7 +10,7 @@ from harken.features import FRAME_SAMPLES, STEP_SAMPLES
 from harken.native.dense import COLUMNS, multiply, pack
 from harken.native.jit import inlined, kernel
 from harken.native.lanes import LANES, columns, fma, load, maximum, padded, root, splat, store
-from harken.native.records import Record, record
+from harken.native.records import Record, Scratch
 
 WINDOW = 512
 HOP = STEP_SAMPLES // LANES
@@ -46,7 +46,17 @@ _COS, _SIN = np.cos(_ANGLES).astype(np.float32), -np.sin(_ANGLES).astype(np.floa
 _BIT_REVERSED = np.array([int(f"{n:0{_HALF.bit_length() - 1}b}"[::-1], 2) for n in range(_HALF)], np.uint8)
 _FILTERS = mel_filters()
 _SPANS = np.array([np.flatnonzero(row)[[0, -1]] + [0, 1] for row in _FILTERS], np.uint16)  # where each is not zero
-_BASIS = pack(cosine_basis())
+
+_SCRATCH = Scratch(
+    recent=(_OVERLAP + STEP_SAMPLES,),
+    spectrum=(_HALF, 2, LANES),
+    power=(_HALF, LANES),
+    around=(RIPPLE_BINS, LANES),
+    energies=(BANDS, LANES),
+    bands=(LANES, BANDS),
+    cepstra=(LANES, padded(BANDS, COLUMNS)),
+    basis=pack(cosine_basis()),
+)
 
 
 @inlined
@@ -107,15 +117,16 @@ def _ripple(power: Floats, around: Floats, out: Floats) -> None:
 
 
 @kernel
-def _transform(samples: Floats, own: Record, out: Floats, ripples: Floats) -> None:
-    state = own[0]
-    recent, spectrum, power, energies = state.recent[:], state.spectrum[:], state.power[:], state.energies[:]
-    bands, cepstra = state.bands[:], state.cepstra[:]
+def _transform(samples: Floats, overlap: Floats, scratch: Record, out: Floats, ripples: Floats) -> None:
+    space = scratch[0]
+    recent, spectrum, power, energies = space.recent[:], space.spectrum[:], space.power[:], space.energies[:]
+    bands, cepstra = space.bands[:], space.cepstra[:]
     for step in range(len(samples) // STEP_SAMPLES):
-        for n in range(0, _OVERLAP, LANES):
-            store(recent, (n,), load(recent, (STEP_SAMPLES + n,)))
         for n in range(0, STEP_SAMPLES, LANES):
             store(recent, (_OVERLAP + n,), load(samples, (step * STEP_SAMPLES + n,)))
+        for n in range(0, _OVERLAP, LANES):
+            store(recent, (n,), load(overlap, (n,)))
+            store(overlap, (n,), load(recent, (STEP_SAMPLES + n,)))
         # A real signal goes through an FFT of half the size, with its odd samples as the imaginary part.
         for n in range(0, WINDOW, LANES):
             for offset, windows in enumerate(columns(recent, (n,), HOP)):
@@ -127,7 +138,7 @@ def _transform(samples: Floats, own: Record, out: Floats, ripples: Floats) -> No
             xi = ai - bi + (ai + bi) * s + (br - ar) * c
             store(power, (k, 0), fma(xr, xr, xi * xi) * splat(0.25))
         if len(ripples):
-            _ripple(power, state.around[:], ripples[step * (LANES // 2) :])
+            _ripple(power, space.around[:], ripples[step * (LANES // 2) :])
         for band in range(BANDS):
             energy = splat(0.0)
             for k in range(np.uint64(_SPANS[band, 0]), np.uint64(_SPANS[band, 1])):
@@ -136,7 +147,7 @@ def _transform(samples: Floats, own: Record, out: Floats, ripples: Floats) -> No
         for band in range(BANDS):
             for lane in range(LANES):
                 bands[lane, band] = np.float32(10 / np.log(10)) * np.log(energies[band, lane])
-        multiply(bands, state.basis[:], cepstra)
+        multiply(bands, space.basis[:], cepstra)
         for lane in range(LANES):
             for n in range(0, BANDS, LANES):
                 store(out, (step * LANES + lane, n), load(cepstra, (lane, n)))
@@ -146,17 +157,7 @@ class Mfcc:
     """Row n is the window that ends at sample (n + 1) * HOP, with zeros before the stream's start."""
 
     def __init__(self) -> None:
-        self._state = record(
-            recent=(_OVERLAP + STEP_SAMPLES,),
-            spectrum=(_HALF, 2, LANES),
-            power=(_HALF, LANES),
-            around=(RIPPLE_BINS, LANES),
-            energies=(BANDS, LANES),
-            bands=(LANES, BANDS),
-            cepstra=(LANES, padded(BANDS, COLUMNS)),
-            basis=_BASIS,
-        )
-        self._recent = self._state[0]["recent"]
+        self._overlap = np.zeros(_OVERLAP, np.float32)  # the samples that the next windows reach back to
 
     def push(self, steps: Floats) -> Floats:
         """Turn a whole number of steps of samples into (samples / HOP, BANDS)."""
@@ -168,12 +169,12 @@ class Mfcc:
 
     def skip(self, steps: Floats) -> None:
         """Move past steps whose rows are not wanted."""
-        self._recent[-_OVERLAP:] = steps[-_OVERLAP:]
+        self._overlap[:] = steps[-_OVERLAP:]
 
     def _push(self, steps: Floats, ripple_rows: int) -> tuple[Floats, Floats]:
         if len(steps) % STEP_SAMPLES:
             raise ValueError(f"expected a multiple of {STEP_SAMPLES} samples, got {len(steps)}")
         out = np.empty((len(steps) // HOP, BANDS), np.float32)
         ripples = np.empty((ripple_rows, RIPPLE_BINS), np.float32)
-        _transform(steps, self._state, out, ripples)
+        _transform(steps, self._overlap, _SCRATCH.record, out, ripples)
         return out, ripples

@@ -26,7 +26,6 @@ from harken.service.logs import Limit
 from harken.wyoming.transcript import languages, transcript
 
 _MOST_COMMANDS_IN_A_REQUEST = 16  # an endless stream must not fill the memory
-_STEADY_CHUNKS = 8  # of one size, after which the next are expected to have it too
 
 log = logging.getLogger("harken")
 faults = logging.getLogger("harken.wyoming")  # of clients, which come back at once and repeat them
@@ -57,22 +56,21 @@ class Conversation:
         self._format = 0, 0  # the detector's rate and channels
         self._held = bytearray()  # 16-bit audio that does not yet complete one of the detector's steps
         self._step_bytes = 0
-        self._chunk_bytes = self._alike_chunks = 0  # of audio in the last chunk, and how many in a row had as much
+        self._width = 2  # bytes in a sample of the last chunk
         self._has_detected = False
         self._said: deque[events.Detection] | None = None  # so far, if this stream is to be transcribed
 
-    def spare_chunks(self) -> int:
-        """How many more like the last can come before one completes a step. A transcript's audio-stop must not wait."""
-        if not self._chunk_bytes or self._alike_chunks < _STEADY_CHUNKS or self._said is not None:
-            return 0
-        return (self._step_bytes - len(self._held) - 1) // self._chunk_bytes
+    @property
+    def wanted_bytes(self) -> int:
+        """The client's audio that would complete a step. Less gets no answer, but a transcript's end must not wait."""
+        is_waking = self._detector is not None and self._said is None
+        return is_waking * (self._step_bytes - len(self._held)) // 2 * self._width
 
     def answer(self, event: Event, vocabulary: Vocabulary) -> Sequence[Eventable]:
         """Raises HarkenError on a malformed event. Events of other types are ignored, as the protocol asks."""
         try:
             if AudioChunk.is_type(event.type):
                 return self._hear(msgspec.convert(event.data, _Audio), event.payload or b"", vocabulary)
-            self._chunk_bytes = 0
             if Detect.is_type(event.type):
                 self._select(msgspec.convert(event.data, _Request), vocabulary)
             if Transcribe.is_type(event.type):
@@ -145,7 +143,7 @@ class Conversation:
         if audio.width != 2:
             pcm = AudioChunkConverter(width=2).convert(AudioChunk(audio.rate, audio.width, audio.channels, pcm)).audio
         self._held += pcm
-        self._chunk_bytes, self._alike_chunks = len(pcm), self._alike_chunks * (len(pcm) == self._chunk_bytes) + 1
+        self._width = audio.width
         if (held := len(self._held)) < self._step_bytes:
             return ()
         return self._report(self._push(held - held % self._step_bytes), audio.timestamp)

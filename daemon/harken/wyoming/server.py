@@ -44,15 +44,16 @@ class WakeServer:
     ) -> None:
         self._model, self._watcher = model, Watcher(model)
         self.labels, self.sensitivity = [clean_label(label) for label in labels], sensitivity
-        self.vocabulary = self._load()
+        vocabulary = load(model)
+        if missing := set(self.labels) - set(vocabulary.labels):
+            raise HarkenError(f"the model has no command {min(missing)!r}: `harken list` shows what it has")
+        self.vocabulary = self._warmed_up(vocabulary)
         self.most, self.idle = connections, idle
         self.open: set[_Connection] = set()
-        if missing := set(self.labels) - set(self.vocabulary.labels):
-            raise HarkenError(f"the model has no command {min(missing)!r}: `harken list` shows what it has")
 
-    def _load(self) -> Vocabulary:
+    def _warmed_up(self, vocabulary: Vocabulary) -> Vocabulary:
         """With its kernels, for which every stream would otherwise wait."""
-        Detector(vocabulary := load(self._model), sensitivity=self.sensitivity).warm_up()
+        Detector(vocabulary, sensitivity=self.sensitivity).warm_up()
         return vocabulary
 
     async def serve(self, listener: socket.socket) -> None:
@@ -73,7 +74,7 @@ class WakeServer:
     async def _follow_model(self) -> None:
         if self._watcher.has_changed():
             try:
-                self.vocabulary = await asyncio.to_thread(self._load)
+                self.vocabulary = await asyncio.to_thread(lambda: self._warmed_up(load(self._model)))
                 log.info("the model changed, and has %s", counted(len(self.vocabulary.labels), "command"))
             except HarkenError as error:
                 log.warning("keeping the model as it was: %s", error)
@@ -110,8 +111,8 @@ class _Connection(asyncio.BufferedProtocol):
             self._framer.unread += self._buffer[:nbytes]
             self._converse()
             # Waking for each chunk of audio costs more than listening does, and only whole steps are heard.
-            may_wait = nbytes < _TURN_BYTES and not (self._is_refused or self._framer.unread)
-            self._wake_at(1 + may_wait * self._conversation.spare_chunks() * self._framer.last_bytes)
+            may_wait = nbytes < _TURN_BYTES and not self._is_refused
+            self._wake_at(1 + may_wait * self._framer.spare_bytes(self._conversation.wanted_bytes))
 
     def _wake_at(self, least_bytes: int) -> None:
         if self._impatience:
@@ -133,12 +134,12 @@ class _Connection(asyncio.BufferedProtocol):
             self._converse()
 
     def _converse(self) -> None:
-        framer, server = self._framer, self._server
+        framer, conversation, server = self._framer, self._conversation, self._server
         ends_at = time.monotonic() + server.idle
         try:
-            while framer.unread and not self._is_backed_up and (event := framer.next()):
+            while framer.unread and not self._is_backed_up and (event := framer.next(conversation.wanted_bytes)):
                 self.ends_at = ends_at
-                for answer in self._conversation.answer(event, server.vocabulary):
+                for answer in conversation.answer(event, server.vocabulary):
                     self._send(answer)
         except HarkenError as error:
             self._refuse(str(error))
