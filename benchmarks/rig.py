@@ -40,7 +40,14 @@ def daemon(
 
 
 def resident_mib(pid: int) -> float:
-    return int(Path(f"/proc/{pid}/status").read_text().split("VmRSS:")[1].split()[0]) / 1024
+    """With what its children hold and do not share with it."""
+    children = Path(f"/proc/{pid}/task/{pid}/children").read_text().split()
+    return _mib(pid, "Rss") + sum(_mib(int(child), "Private_Dirty", "Private_Clean") for child in children)
+
+
+def _mib(pid: int, *kinds: str) -> float:
+    text = Path(f"/proc/{pid}/smaps_rollup").read_text()
+    return sum(int(text.split(f"\n{kind}:")[1].split()[0]) for kind in kinds) / 1024
 
 
 def cpu_seconds(pid: int) -> float:

@@ -22,7 +22,8 @@ import zmq
 import rig
 from harken.audio import SAMPLE_RATE
 from harken.audio.convert import to_pcm
-from harken.audio.files import audio_files, read_file
+from harken.audio.files import read_file
+from harken.audio.names import audio_files
 from harken.editing import edits
 from harken.editing.applying import apply
 from harken_client import wire

@@ -19,7 +19,8 @@ from scipy.signal import fftconvolve
 from harken import Detection, Detector, Vocabulary
 from harken.arrays import Floats
 from harken.audio import SAMPLE_RATE
-from harken.audio.files import audio_files, read_file
+from harken.audio.files import read_file
+from harken.audio.names import audio_files
 from harken.cli.display import table
 from harken.features.sound_frames import loudest
 from harken.model.catalogue import Entry

@@ -15,7 +15,7 @@ from pathlib import Path
 import numpy as np
 import torch
 
-from harken.audio.files import audio_files_below
+from harken.audio.names import audio_files_below
 from harken.recognisers.sounds.kinds import shipped
 from harken.recognisers.sounds.kinds.network import Network
 from recipe.reel import read

@@ -8,11 +8,8 @@ from pathlib import Path
 
 import numpy as np
 
-from harken.audio import SAMPLE_RATE
 from speed.daemon import Piped, piped
-from speed.inputs import Inputs, Rows, beginning
-
-_THINKING_SECONDS = 2.5  # from looking at what was heard to correcting it
+from speed.inputs import Inputs, Rows
 
 
 def until_in_use(inputs: Inputs) -> Rows:
@@ -20,11 +17,10 @@ def until_in_use(inputs: Inputs) -> Rows:
         ("10", 10, "10 commands"),
         ("100-room", 100, "100 commands and 59 minutes of background"),
     ):
-        takes = [min(folder.iterdir()) for folder in sorted(inputs.takes(count).iterdir())[:7]]
+        takes = [min(folder.iterdir()) for folder in sorted(inputs.takes(count).iterdir())[:6]]
         with tempfile.TemporaryDirectory() as folder, piped(Path(shutil.copy(inputs.model(name), folder))) as daemon:
-            yield f"Wrong, with no look first, {what}", _medians([_correct(daemon, takes[0], wrong=True, thinking=0)])
-            for verdict, some in (("Wrong", takes[1:4]), ("Right", takes[4:])):
-                times = [_correct(daemon, take, wrong=verdict == "Wrong", thinking=_THINKING_SECONDS) for take in some]
+            for verdict, some in (("Wrong", takes[:3]), ("Right", takes[3:])):
+                times = [_correct(daemon, take, wrong=verdict == "Wrong") for take in some]
                 yield f"{verdict}, {what}", _medians(times), "1 s"
 
 
@@ -32,14 +28,11 @@ def _medians(times: list[tuple[float, float]]) -> str:
     return "in use after **{:.2f} s**, saved after {:.2f}".format(*np.median(times, axis=0))
 
 
-def _correct(daemon: Piped, take: Path, *, wrong: bool, thinking: float) -> tuple[float, float]:
-    said = np.pad(beginning(take, 60), 2 * SAMPLE_RATE)
-    daemon.hear((said + np.random.default_rng(0).normal(0, 3e-4, len(said))).astype(np.float32))
-    clip = min(daemon.control.request("clips")["clips"], key=lambda clip: clip["age"])
-    time.sleep(thinking)
+def _correct(daemon: Piped, take: Path, *, wrong: bool) -> tuple[float, float]:
+    clip = daemon.clip_of(take)
     with ThreadPoolExecutor(1) as aside:
         began = time.perf_counter()
-        reply = aside.submit(daemon.control.request, "keep", clips=[clip["id"]], wrong=wrong)
+        reply = aside.submit(daemon.control.request, "keep", clips=[clip], wrong=wrong)
         line = next(line for line in daemon.log if b"listening with the correction" in line or b"loaded " in line)
         in_use = time.perf_counter() - began
         assert reply.result()["added"] == 1

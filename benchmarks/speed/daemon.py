@@ -1,6 +1,7 @@
 """The whole `harken listen` process, on the tests' virtual microphone."""
 
 import importlib
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -47,8 +48,9 @@ def live(inputs: Inputs) -> Rows:
                 if which == "after that":
                     yield "`harken status`", f"{min(run('status', '--publish', endpoint).wall for _ in range(5)):.2f} s"
                     yield from _quiet_room(microphone, process.pid)
-    yield "Memory while listening, 10 commands", f"{_memory(inputs, '10'):.0f} MiB"
-    yield "The same with 4 sounds and the house", f"{_memory(inputs, 'everything'):.0f} MiB", "190 MiB"
+    for name, what in (("10", "10 commands"), ("everything", "with 4 sounds and the house too")):
+        figures = "{:.0f} MiB, and {:.0f} after five corrections".format(*_memory(inputs, name))
+        yield f"Memory while listening, {what}", figures, "190 MiB" * (name == "everything")
 
 
 def _quiet_room(microphone: Any, pid: int) -> Rows:
@@ -67,13 +69,17 @@ def _quiet_room(microphone: Any, pid: int) -> Rows:
     )
 
 
-def _memory(inputs: Inputs, name: str) -> float:
-    """After it has heard speech, commands and sounds."""
+def _memory(inputs: Inputs, name: str) -> tuple[float, float]:
+    """After it has heard speech, commands and sounds, and after it has kept some clips."""
     scenes = (inputs.corpus / f"scenes/{scene}/quiet.opus" for scene in ("commands-2", "kinds-1"))
     audio = np.concatenate([inputs.speech[: 120 * SAMPLE_RATE], inputs.orders, *(beginning(s, 60) for s in scenes)])
-    with piped(inputs.model(name)) as daemon:
+    with tempfile.TemporaryDirectory() as folder, piped(Path(shutil.copy(inputs.model(name), folder))) as daemon:
         daemon.hear(audio)
-        return rig.resident_mib(daemon.pid)
+        before = rig.resident_mib(daemon.pid)
+        for takes in sorted(inputs.ten.iterdir())[:5]:
+            daemon.control.request("keep", timeout=60, clips=[daemon.clip_of(min(takes.iterdir()))])
+        daemon.hear(audio)
+        return before, rig.resident_mib(daemon.pid)
 
 
 class Piped(NamedTuple):
@@ -91,6 +97,12 @@ class Piped(NamedTuple):
         self.pipe.flush()
         while self.control.request("status")["seconds"] < end - 1e-3:
             time.sleep(0.05)
+
+    def clip_of(self, take: Path) -> str:
+        """Play it, and return the id of the clip that the daemon cuts."""
+        said = np.pad(beginning(take, 60), 2 * SAMPLE_RATE)
+        self.hear((said + np.random.default_rng(0).normal(0, 3e-4, len(said))).astype(np.float32))
+        return str(min(self.control.request("clips")["clips"], key=lambda clip: clip["age"])["id"])
 
 
 @contextmanager

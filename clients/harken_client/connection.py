@@ -8,6 +8,7 @@ import zmq
 
 from harken_client import clock, notices, wire
 from harken_client.curve import use_keys
+from harken_client.endpoints import DEFAULT_ENDPOINT
 
 _MOST_AT_ONCE = 5_000  # messages
 _GRACE = 0.5  # seconds for what is on its way, in case it was this process that stood still
@@ -51,7 +52,7 @@ class Connection:
             socket.connect(self.endpoint)
         except (zmq.ZMQError, UnicodeError):
             socket.close()
-            raise ValueError(f"{self.endpoint!r} is not an endpoint: write it as {wire.DEFAULT_ENDPOINT}") from None
+            raise ValueError(f"{self.endpoint!r} is not an endpoint: write it as {DEFAULT_ENDPOINT}") from None
         except ValueError:
             socket.close()
             raise

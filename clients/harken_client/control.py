@@ -8,7 +8,7 @@ import msgpack
 import zmq
 
 from harken_client.curve import use_keys
-from harken_client.wire import control_endpoint as control_endpoint
+from harken_client.endpoints import control_endpoint as control_endpoint
 
 # Any other reply may wait for speech, or for enrolment.
 _QUICK = {"status", "pause", "resume", "hush", "cancel", "clips", "audio", "piece", "commands", "history"}

@@ -13,6 +13,7 @@ import zmq
 
 from harken_client import clock, wire
 from harken_client.connection import Arrival, Connection
+from harken_client.endpoints import DEFAULT_ENDPOINT
 from harken_client.notices import Notice, Stale
 from harken_client.rooms import Rooms
 
@@ -54,7 +55,7 @@ class Inbox:
         self._connections: list[Connection] = []
         # Labels are filtered here and not by topic, or else other labels' detections would look like gaps.
         topics = [wire.topic(kind.type) for kind in (wire.Detection, wire.Utterance, wire.Status, *also)]
-        self.endpoints = list(dict.fromkeys(endpoints or [wire.DEFAULT_ENDPOINT]))
+        self.endpoints = list(dict.fromkeys(endpoints or [DEFAULT_ENDPOINT]))
         try:
             for endpoint in self.endpoints:
                 folder = keys.get(endpoint) if isinstance(keys, Mapping) else keys

@@ -1,24 +1,14 @@
 """The wire format, which docs/wire-format.md specifies. The daemon imports it from here."""
 
 import dataclasses
-import hashlib
-import sys
 from dataclasses import dataclass, field
 from typing import Any, ClassVar
 
 import msgpack
 
 VERSION = 1
-DEFAULT_ENDPOINT = "tcp://127.0.0.1:5577"
 STATUS_EVERY = 2.0  # seconds, at most, between two status messages
 END = b"\0"  # ends each part of a topic, so that a subscription to "light" does not also get "light off"
-
-
-def control_endpoint(publish: str = DEFAULT_ENDPOINT) -> str:
-    """Where the daemon that publishes on an endpoint takes requests, unless it was told otherwise."""
-    name = "harken-" + hashlib.sha256(publish.encode(errors="replace")).hexdigest()[:16]
-    # Linux's abstract sockets need no folder, leave nothing behind, and cannot be bound twice.
-    return f"ipc://@{name}" if sys.platform == "linux" else f"ipc:///tmp/{name}"
 
 
 class WireError(ValueError):

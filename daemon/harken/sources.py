@@ -35,3 +35,7 @@ def checksums(path: Path) -> list[int]:
         files += (new := [other for other in _source(file)[1] if other not in seen])
         seen.update(new)
     return [_source(file)[0] for file in files]
+
+
+def last_change_ns() -> int:
+    return max((path.stat().st_mtime_ns for path in PACKAGE.rglob("*.py")), default=0)

@@ -13,7 +13,7 @@ from numpy.random import Generator
 
 from harken.arrays import Floats
 from harken.audio import SAMPLE_RATE
-from harken.audio.files import audio_files_below
+from harken.audio.names import audio_files_below
 from harken.features.sound_frames import flaw
 from recipe.reel import read
 

@@ -14,11 +14,13 @@ def test_every_command_has_help(command):
     assert "Usage:" in result.output
 
 
-def test_a_quick_command_loads_no_other_and_nothing_heavy(model):
+@pytest.mark.parametrize("command", ["set stop --sensitivity 0.6", "rename stop halt", "list", "export backup"])
+def test_a_quick_command_loads_no_other_and_nothing_heavy(model, command, tmp_path):
     program = f"""
 import atexit, sys
 from harken.cli.main import main
-atexit.register(lambda: print(*sorted(sys.modules.keys() & {{"numba", "zmq", "harken.cli.web", "harken.cli.manage"}})))
-sys.argv[1:] = "set", "stop", "--sensitivity", "0.6", "--model", {str(model)!r}
+atexit.register(lambda: print(*sorted(sys.modules.keys() & {{"numpy", "zmq", "harken.cli.web", "harken.cli.manage"}})))
+sys.argv[1:] = *{command.split()}, "--model", {str(model)!r}
 main()"""
-    assert subprocess.check_output([sys.executable, "-c", program], text=True).splitlines()[-1] == "harken.cli.manage"
+    printed = subprocess.check_output([sys.executable, "-c", program], text=True, cwd=tmp_path)
+    assert printed.splitlines()[-1] == "harken.cli.manage"

@@ -1,13 +1,16 @@
 """A correction says whether it worked, and what is in the way if not."""
 
+import os
 import shutil
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
 
 import harken
 from harken.editing import edits
-from harken.editing.applying import apply
+from harken.editing.applying import applied, apply
 from harken.model import store
 from support.models import clip
 from support.speech import heard, said, scene
@@ -54,8 +57,19 @@ def test_a_preview_has_the_correction_and_leaves_the_result_as_it_would_be(model
     plain, taken = shutil.copy(model, tmp_path / "plain"), edits.AddTakes([("lights", clip(said("lights", 4)))])
     assert heard(harken.load(model), audio) == ["turn on the light"]
     for edit in (taken, edits.AddWrong([("turn on the light", clip(audio))])):
-        apply(model, edit, preview=lambda *parts: previews.append(store.Model(*parts)))
+        applied(model, edit, preview=lambda *parts: previews.append(store.Model(*parts)))
         apply(plain, edit)
     assert len(previews) == 2
     assert "turn on the light" not in heard(harken.Vocabulary(previews[-1]), audio)
     assert store.read(model).compiled == store.read(plain).compiled
+
+
+def test_compiling_limits_blas_even_if_nothing_has_imported_numpy(model):
+    program = f"""
+from pathlib import Path
+from threadpoolctl import threadpool_info
+from harken.editing import applying, edits
+applying.compile_model = lambda *_: print(*(pool["num_threads"] for pool in threadpool_info()))
+applying.apply(Path({str(model)!r}), edits.Remove(["stop"]))"""
+    env = os.environ | {"OPENBLAS_NUM_THREADS": "2"}
+    assert subprocess.check_output([sys.executable, "-c", program], env=env, text=True) == "1\n"

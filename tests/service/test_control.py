@@ -1,8 +1,5 @@
 import io
 import json
-import os
-import signal
-import subprocess
 import threading
 import time
 import wave
@@ -287,18 +284,3 @@ def test_the_daemon_needs_no_model_and_outlives_one(tmp_path):
         teach(ON)
         assert daemon.say(DOOR, ON) == [ON]
     assert list(store.read(model).catalogue.entries) == [ON]
-
-
-def test_a_look_at_the_clips_readies_one_worker_whose_death_costs_no_correction(daemon):
-    def workers():
-        found = subprocess.run(["pgrep", "-P", str(daemon.process.pid)], capture_output=True).stdout
-        return list(map(int, found.split()))
-
-    assert (daemon.ask("clips")["clips"], workers()) == ([], [])
-    assert daemon.say(ON) == [ON]
-    clips = [daemon.ask("clips")["clips"] for _ in range(3)][-1]
-    (worker,) = workers()
-    os.kill(worker, signal.SIGKILL)
-    until(lambda: ") Z" in Path(f"/proc/{worker}/stat").read_text())
-    assert daemon.ask("keep", clips=[clips[0]["id"]], wrong=True)["added"] == 1
-    assert workers() == []

@@ -1,23 +1,85 @@
 import os
-import time
+import shutil
+import signal
+import subprocess
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from pathlib import Path
 
-from harken.editing import edits
+import pytest
+
 from harken.model import store
-from harken.service import workers
-from harken.service.jobs import Job
-from support.daemons import ON
+from harken.sources import PACKAGE
+from support.daemons import ON, Listener, until
+from support.processes import PATIENCE
 
 
-def test_one_that_stood_by_does_the_job_and_an_idle_one_is_dismissed(model, monkeypatch):
-    pool = workers.Workers()
-    pool.stand_by()
-    first = pool._process
-    pool.dismiss_if_idle()
-    time.sleep(3)  # into its rehearsal, or past it
-    assert pool.work(Job(os.fsencode(model), edits.Configure(ON, 0.7))).outcome.change
-    assert (first.returncode, store.read(model).catalogue.entry(ON).sensitivity) == (0, 0.7)
-    monkeypatch.setattr(workers, "_STAND_BY_SECONDS", 0)
-    pool.stand_by()
-    second = pool._process
-    pool.dismiss_if_idle()
-    assert second.returncode is not None
+def children(pid):
+    return list(map(int, subprocess.run(["pgrep", "-P", str(pid)], capture_output=True).stdout.split()))
+
+
+def has_ended(pid):
+    try:
+        return ") Z" in Path(f"/proc/{pid}/stat").read_text()
+    except OSError:
+        return True
+
+
+@contextmanager
+def held_up(model, request):
+    """The request's worker waits for the model's lock until the block ends."""
+    with ThreadPoolExecutor(1) as aside, store.edit(model):
+        yield aside.submit(request)
+
+
+def correct(daemon):
+    assert daemon.say(ON) == [ON]
+    return daemon.ask("keep", clips=[daemon.detections[-1].clip])["added"]
+
+
+def test_the_forker_holds_nothing_of_the_daemons_and_leaves_no_worker(daemon):
+    (forker,) = children(daemon.process.pid)
+    assert correct(daemon) == 1
+    until(lambda: not children(forker))
+    assert children(daemon.process.pid) == [forker]
+    held = {int(path.name): str(path.readlink()) for path in Path(f"/proc/{forker}/fd").iterdir()}
+    assert (held[0], len(held)) == (os.devnull, 4)
+
+
+def test_a_killed_worker_is_reported_and_the_next_one_works(daemon, model):
+    (forker,) = children(daemon.process.pid)
+    with held_up(model, lambda: daemon.refused("set", label=ON, sensitivity=0.9)) as refusal:
+        (worker,) = until(lambda: children(forker))
+        until(lambda: Path(f"/proc/{worker}/oom_score_adj").read_text() == "500\n")
+        assert os.getpriority(os.PRIO_PROCESS, worker) > os.getpriority(os.PRIO_PROCESS, daemon.process.pid)
+        os.kill(worker, signal.SIGKILL)
+    assert "enough free memory" in str(refusal.result())
+    assert store.read(model).catalogue.entry(ON).sensitivity != 0.9
+    assert correct(daemon) == 1
+
+
+def test_a_killed_forker_costs_no_correction(daemon):
+    (forker,) = children(daemon.process.pid)
+    os.kill(forker, signal.SIGKILL)
+    until(lambda: has_ended(forker))
+    assert correct(daemon) == 1
+
+
+@pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGKILL])
+def test_both_end_with_the_daemon(daemon, model, number):
+    (forker,) = children(daemon.process.pid)
+    with held_up(model, lambda: daemon.control.request("set", timeout=3, label=ON, sensitivity=0.9)):
+        (worker,) = until(lambda: children(forker))
+        daemon.process.send_signal(number)
+        assert daemon.process.wait(PATIENCE) == (0 if number == signal.SIGTERM else -number)
+        until(lambda: has_ended(forker) and has_ended(worker))
+    assert "Traceback" not in daemon.log
+
+
+def test_after_an_upgrade_a_worker_is_a_new_interpreter(model, tmp_path):
+    package = shutil.copytree(PACKAGE, tmp_path / "installed/harken")
+    with Listener(model, "--fast", env={"PYTHONPATH": str(package.parent)}) as daemon:
+        daemon.ready()
+        edit = package / "editing/arranging.py"
+        edit.write_text(edit.read_text() + "\n\ndef configure(*_):\n    raise HarkenError('upgraded')\n")
+        assert "upgraded" in str(daemon.refused("set", label=ON, sensitivity=0.9))

@@ -14,12 +14,10 @@ _NAMED_FILES = 5
 
 def change(path: Path, edit: edits.Edit, only: str | None = None) -> Outcome:
     """Apply the edit, and show what it did and what the model now holds: under every label, or `only` one."""
-    from harken.editing.applying import apply
-    from harken.model.store import Model
+    from harken.editing.applying import applied
 
-    written: list[Model] = []
     with progress() as report:
-        outcome = apply(path, edit, report, saved=written.append)
+        outcome, written = applied(path, edit, report)
     for line in outcome.skipped:
         tell(f"Skipped {line}")
     if passed := outcome.passed_over:
@@ -33,7 +31,7 @@ def change(path: Path, edit: edits.Edit, only: str | None = None) -> Outcome:
         print("`harken undo` brings that back, and `harken erase` destroys it for good.")
     for line in outcome.lost:
         print(printable(f"Lost: {line}"))
-    summary.show(written[0], path, only and spelling(only))
+    summary.show(written, path, only and spelling(only))
     for unmended in outcome.unmended:
         tell_unmended(unmended.why, unmended.remedy)
     return outcome

@@ -72,7 +72,7 @@ def evaluate(
 def _evaluate_streams(
     streams: list[Path], background: list[Path], model: Path, sensitivity: float, plot: Path | None, as_json: bool
 ) -> None:
-    from harken.audio.files import audio_files_below
+    from harken.audio.names import audio_files_below
     from harken.evaluation import tradeoff
     from harken.evaluation.streams import score
 

@@ -11,7 +11,7 @@ from harken.cli import serving, subscribing
 from harken.errors import HarkenError
 from harken.service.config import load
 from harken_client import AsyncSubscriber, Control, SoundEnd
-from harken_client.wire import control_endpoint
+from harken_client.endpoints import control_endpoint
 
 
 def mqtt(

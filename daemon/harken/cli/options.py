@@ -9,7 +9,7 @@ import typer
 from harken.errors import HarkenError
 from harken.service.config import DEFAULT_FILE, load
 from harken.service.config import DEFAULT_MODEL as DEFAULT_MODEL
-from harken_client.wire import DEFAULT_ENDPOINT
+from harken_client.endpoints import DEFAULT_ENDPOINT
 
 if TYPE_CHECKING:
     from harken.detection.vocabulary import Vocabulary

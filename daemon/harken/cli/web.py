@@ -12,7 +12,7 @@ from harken.cli import actions, options, serving, subscribing
 from harken.cli.display import tell
 from harken.service.config import DEFAULT_FILE, load
 from harken_client import AsyncSubscriber, Control
-from harken_client.wire import control_endpoint
+from harken_client.endpoints import control_endpoint
 
 DEFAULT_TOKEN = DEFAULT_FILE.with_name("web-token")
 

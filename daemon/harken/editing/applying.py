@@ -5,8 +5,9 @@ Whatever needs numba is imported where it is used, so that settings and listings
 
 import glob
 from collections.abc import Callable
+from contextlib import AbstractContextManager
 from pathlib import Path
-from typing import assert_never
+from typing import assert_never, cast
 
 import msgspec
 
@@ -20,23 +21,28 @@ from harken.progress import Report, quiet
 from harken.recognisers.registry import Compiled, compile_model
 from harken_client.wording import counted
 
+Preview = Callable[[Catalogue, Compiled], None]
 
-def apply(
+
+def apply(path: Path, edit: edits.Edit, report: Report = quiet) -> Outcome:
+    return applied(path, edit, report)[0]
+
+
+def applied(
     path: Path,
     edit: edits.Edit,
     report: Report = quiet,
     *,
     sensitivity: float = DEFAULT_SENSITIVITY,
-    preview: Callable[[Catalogue, Compiled], None] | None = None,
-    saved: Callable[[store.Model], None] = lambda _: None,
-) -> Outcome:
-    """`sensitivity` is the overall one, at which corrections are listened to again. `saved` gets what was written.
+    preview: Preview | None = None,
+) -> tuple[Outcome, store.Model]:
+    """With the model as it was written. `sensitivity` is the overall one, at which corrections are listened to again.
 
     If the edit corrects recorded commands, `preview` gets a model to listen with as soon as those are compiled. Their
     rivals, the sounds and the writing can take seconds more, and the edit may yet fail.
     """
     if isinstance(edit, edits.Rebuild):
-        return _rebuild(path, report, saved)
+        return _rebuild(path, report)
     with store.edit(path, create=isinstance(edit, edits.Enroll | edits.AddTakes | edits.TypedEdit)) as model:
         before = copied(model.catalogue)
         outcome = _change(model, edit, report)
@@ -52,9 +58,8 @@ def apply(
             change = model.history.note(outcome.summary, before, model.catalogue)
             outcome.change = change.id if change else None
         is_correction = isinstance(edit, edits.AddTakes | edits.AddWrong | edits.Move)
-        if is_correction and preview and (first := _corrected_only(model, before)):
-            preview(model.catalogue, first)
-            model.compiled = first
+        if is_correction and preview:
+            _compile_corrected(model, before, preview)
         _follow(model, before, edit, report)
         if is_correction:
             from harken.editing.checking import unmended
@@ -63,8 +68,7 @@ def apply(
             outcome.unmended = unmended(model, corrections, sensitivity, report)
         if isinstance(edit, edits.Erase):
             outcome.summary += _erase_salvaged(path)
-    saved(model)
-    return outcome
+    return outcome, model
 
 
 def up_to_date(path: Path, report: Report = quiet) -> store.Model:
@@ -83,10 +87,16 @@ def up_to_date(path: Path, report: Report = quiet) -> store.Model:
 
 
 def compile_in_place(model: store.Model, report: Report = quiet) -> None:
+    with _one_blas_thread():
+        compile_model(model, report)
+
+
+def _one_blas_thread() -> AbstractContextManager[object]:
+    """On such small matrices, more would only take the listener's core."""
+    import numpy  # noqa: F401 - only a BLAS that is loaded can be limited
     from threadpoolctl import threadpool_limits
 
-    with threadpool_limits(1):  # on such small matrices, BLAS threads only take the listener's core
-        compile_model(model, report)
+    return cast(AbstractContextManager[object], threadpool_limits(1))
 
 
 def _change(model: store.Model, edit: edits.CatalogueEdit, report: Report) -> Outcome:
@@ -120,19 +130,17 @@ def _change(model: store.Model, edit: edits.CatalogueEdit, report: Report) -> Ou
             assert_never(edit)
 
 
-def _corrected_only(model: store.Model, before: Catalogue) -> Compiled | None:
-    """None unless it has the same recorded commands as before, and some of those have other recordings."""
-    now, then = model.catalogue.of_kind("command"), before.of_kind("command")
+def _compile_corrected(model: store.Model, before: Catalogue, preview: Preview) -> None:
+    """If it has the same recorded commands as before, those that have other recordings."""
+    now, then, old = model.catalogue.of_kind("command"), before.of_kind("command"), model.compiled
     changed = {label for label in now if now[label] != then.get(label)}
-    if not (model.compiled and changed and now.keys() == then.keys() and model.compiled.fits(model.catalogue)):
-        return None
-    from threadpoolctl import threadpool_limits
+    if old and changed and now.keys() == then.keys() and old.fits(model.catalogue):
+        from harken.recognisers.commands import compiler
 
-    from harken.recognisers.commands.compiler import compile_commands
-
-    with threadpool_limits(1):
-        commands = compile_commands(model.compiled.commands, model, quiet, only=changed)
-    return msgspec.structs.replace(model.compiled, commands=commands)
+        with _one_blas_thread():
+            model.compiled = msgspec.structs.replace(old, commands=compiler.fitted(old.commands, model, quiet, changed))
+            preview(model.catalogue, model.compiled)
+            compiler.name_what_is_not_speech(model.compiled.commands, old.commands, model)
 
 
 def _follow(model: store.Model, before: Catalogue, edit: edits.Edit, report: Report) -> None:
@@ -160,7 +168,7 @@ def _without_settings(catalogue: Catalogue) -> Catalogue:
     return msgspec.structs.replace(catalogue, entries=entries)
 
 
-def _rebuild(path: Path, report: Report, saved: Callable[[store.Model], None]) -> Outcome:
+def _rebuild(path: Path, report: Report) -> tuple[Outcome, store.Model]:
     from harken.model.salvage import Salvage, set_aside
 
     salvage = Salvage()
@@ -172,8 +180,7 @@ def _rebuild(path: Path, report: Report, saved: Callable[[store.Model], None]) -
             summary += f" from what is left of it, and kept the damaged file as {set_aside(path.resolve())}"
         elif salvage.was_damaged:
             summary += ", which was damaged. Nothing was lost"
-    saved(model)
-    return Outcome(summary, lost=salvage.lost)
+    return Outcome(summary, lost=salvage.lost), model
 
 
 def _erase_salvaged(path: Path) -> str:

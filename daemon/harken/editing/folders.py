@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from harken.audio.files import files_below, is_audio_name, is_visible
+from harken.audio.names import files_below, is_audio_name, is_visible
 from harken.errors import HarkenError
 from harken.model.catalogue import Use, clean_label
 from harken.model.export import BACKGROUND_FOLDER, NOTES_FILE, WRONG_FOLDER, Notes, exported_sentences, read_notes

@@ -9,7 +9,8 @@ from numpy.typing import NDArray
 
 from harken.arrays import Floats
 from harken.audio import SAMPLE_RATE
-from harken.audio.files import audio_files, is_visible, read_file
+from harken.audio.files import read_file
+from harken.audio.names import audio_files, is_visible
 from harken.errors import HarkenError
 from harken.features.presets import Preset
 from harken.features.sound_frames import flaw

@@ -3,11 +3,12 @@
 import hashlib
 import math
 from collections.abc import Iterable
-from typing import Annotated, Any, Literal, TypeVar
+from typing import TYPE_CHECKING, Annotated, Any, Literal, TypeVar
 
-import numpy as np
 from msgspec import Meta, Struct
-from numpy.typing import NDArray
+
+if TYPE_CHECKING:
+    from numpy.typing import NDArray
 
 Number = Annotated[float, Meta(ge=-1e6, le=1e6)]
 Value = TypeVar("Value")
@@ -29,12 +30,14 @@ class Array(Struct, frozen=True):
     data: bytes
 
     def __post_init__(self) -> None:
-        if math.prod(self.shape) * np.dtype(self.dtype).itemsize != len(self.data):
+        if math.prod(self.shape) * int(self.dtype[-1]) != len(self.data):
             raise ValueError("an array's size does not fit its shape")
 
     @classmethod
-    def of(cls, array: NDArray[Any]) -> "Array":
+    def of(cls, array: "NDArray[Any]") -> "Array":
         return cls(array.dtype.str, array.shape, array.tobytes())  # type: ignore[arg-type]
 
-    def unpack(self) -> NDArray[Any]:
+    def unpack(self) -> "NDArray[Any]":
+        import numpy as np
+
         return np.frombuffer(self.data, self.dtype).reshape(self.shape).copy()

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import msgspec
 
-from harken.audio.files import is_visible
+from harken.audio.names import is_visible
 from harken.errors import HarkenError
 from harken.features import Features
 from harken.model.catalogue import Catalogue, Kind, Placement, Sensitivity, Take, Voices, Within, clean_label

@@ -1,4 +1,7 @@
-"""The model file: an uncompressed zip archive, which docs/model-file.md describes."""
+"""The model file: an uncompressed zip archive, which docs/model-file.md describes.
+
+Reading and writing one imports no numpy, which would take a fifth of a quick command's time.
+"""
 
 import fcntl
 import os
@@ -13,7 +16,6 @@ import msgspec
 
 from harken.arrays import Floats
 from harken.audio import SAMPLE_RATE
-from harken.audio.convert import from_pcm
 from harken.errors import HarkenError
 from harken.model.catalogue import MOST_COMMANDS, Catalogue, Take, is_label
 from harken.model.history import History
@@ -46,11 +48,11 @@ class Model:
     wavs: Wavs = field(default_factory=Wavs, compare=False)
 
     def samples(self, take: Take) -> Floats:
-        return from_pcm(self.wav(take.id).whole()[WAV_HEADER_BYTES:])
+        return _samples(self.wav(take.id).whole()[WAV_HEADER_BYTES:])
 
     def pieces(self, take: Take, seconds: float) -> Iterator[Floats]:
         """The samples of a recording that may be too long to hold at once."""
-        return map(from_pcm, self.wav(take.id).chunks(2 * round(seconds * SAMPLE_RATE), skip=WAV_HEADER_BYTES))
+        return map(_samples, self.wav(take.id).chunks(2 * round(seconds * SAMPLE_RATE), skip=WAV_HEADER_BYTES))
 
     def wav(self, take_id: str) -> Span:
         if take_id not in self.wavs.spans:
@@ -73,6 +75,12 @@ class Model:
         for span in self.wavs.spans.values():
             for _ in span.chunks():
                 pass
+
+
+def _samples(pcm: bytes) -> Floats:
+    from harken.audio.convert import from_pcm
+
+    return from_pcm(pcm)
 
 
 def audio_member(take_id: str) -> str:

@@ -12,11 +12,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
-import numpy as np
-
 from harken.arrays import Floats
 from harken.audio import SAMPLE_RATE
-from harken.audio.convert import to_pcm
 from harken.errors import HarkenError
 from harken.model.catalogue import Take
 
@@ -80,6 +77,10 @@ class Wavs:
 
     def add(self, blocks: Iterable[Floats], name: str) -> Take:
         """Samples at any level, which is only known after the last of them."""
+        import numpy as np
+
+        from harken.audio.convert import to_pcm
+
         with tempfile.SpooledTemporaryFile(4 * CHUNK_BYTES, dir=self._folder) as floats:
             peak = 0.0
             for block in blocks:

@@ -11,8 +11,8 @@ from msgspec import Meta
 
 from harken.errors import HarkenError
 from harken.service import endpoints
+from harken_client.endpoints import DEFAULT_ENDPOINT, control_endpoint
 from harken_client.settings import MustBe, Name, did_you_mean, read_toml, sift
-from harken_client.wire import DEFAULT_ENDPOINT, control_endpoint
 
 DEFAULT_MODEL = platformdirs.user_data_path("harken") / "model.harken"
 DEFAULT_FILE = platformdirs.user_config_path("harken") / "config.toml"

@@ -67,8 +67,6 @@ class Handlers:
                 return self._record_room(seconds)
             case requests.Clips():
                 places, clips = self._library.places, daemon.call(daemon.clips.recent)
-                if clips:  # whoever looks at them may well correct one
-                    self._library.workers.stand_by()
                 return {"clips": [clip.describe(places.get(clip.take)) for clip in clips]}
             case requests.Audio():
                 return {"wav": self._wav(request.id)}

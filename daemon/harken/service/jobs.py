@@ -1,7 +1,7 @@
 """What passes between the daemon and its worker process."""
 
-from collections.abc import Iterator
-from typing import IO, NamedTuple
+from io import BufferedIOBase
+from typing import NamedTuple, TypeVar
 
 import msgspec
 from msgspec import Struct
@@ -12,6 +12,7 @@ from harken.errors import Reason
 from harken.model.catalogue import DEFAULT_SENSITIVITY, Catalogue
 from harken.recognisers.registry import Compiled
 
+STOPPED = "enrolment stopped ({}): check that there is enough free memory, and try again"
 _LENGTH_BYTES = 8
 
 
@@ -43,13 +44,17 @@ class Reply(Struct):
     preview: UpToDate | None = None  # another reply follows
 
 
-def send(reply: Reply, pipe: IO[bytes]) -> None:
-    encoded = msgspec.msgpack.encode(reply)
-    pipe.writelines((len(encoded).to_bytes(_LENGTH_BYTES), encoded))
-    pipe.flush()
+Message = TypeVar("Message", Job, Reply)
 
 
-def replies(pipe: IO[bytes]) -> Iterator[Reply]:
-    """Until it ends, which it may do in the middle of one."""
-    while (length := int.from_bytes(pipe.read(_LENGTH_BYTES))) and len(encoded := pipe.read(length)) == length:
-        yield msgspec.msgpack.decode(encoded, type=Reply)
+def send(message: Job | Reply, line: BufferedIOBase) -> None:
+    encoded = msgspec.msgpack.encode(message)
+    line.writelines((len(encoded).to_bytes(_LENGTH_BYTES), encoded))
+    line.flush()
+
+
+def receive(kind: type[Message], line: BufferedIOBase) -> Message | None:
+    """None once the other side has gone, which it may do in the middle of one."""
+    if (length := int.from_bytes(line.read(_LENGTH_BYTES))) and len(encoded := line.read(length)) == length:
+        return msgspec.msgpack.decode(encoded, type=kind)
+    return None

@@ -131,6 +131,5 @@ class Library:
             try:
                 self._tasks.get(timeout=LOOK_EVERY_SECONDS).run()
             except queue.Empty:
-                self.workers.dismiss_if_idle()
                 if self._watcher.has_changed():
                     Task(self.reload).run()

@@ -13,7 +13,7 @@ import zmq
 from harken.errors import HarkenError
 from harken.service import endpoints
 from harken.service.doorway import DESCRIPTORS_EACH, Doorway
-from harken_client.wire import control_endpoint
+from harken_client.endpoints import control_endpoint
 
 if TYPE_CHECKING:
     from harken.service.keys import AllowList

@@ -1,94 +1,64 @@
 """The process that changes a model for the daemon, so that enrolment's time and memory are not the listener's.
 
-It reads one `Job` from standard input, and writes each `Reply` to standard output. It may start ahead of its job.
+It reads one `Job` from its line to the daemon, and writes each `Reply` there. Run as a module, that is standard input.
 """
 
 import gc
 import os
-import select
-import sys
+import socket
 import threading
 from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import NoReturn
 
-if TYPE_CHECKING:
-    from harken.model.catalogue import Catalogue
-    from harken.recognisers.registry import Compiled
+import msgspec
+
+from harken.editing.applying import Preview, applied, up_to_date
+from harken.errors import HarkenError
+from harken.model.catalogue import Catalogue
+from harken.recognisers.registry import Compiled
+from harken.service.jobs import STOPPED, Job, Refusal, Reply, UpToDate, receive, send
 
 _OBJECTS_BETWEEN_COLLECTIONS = 500_000  # more than the imports make; at the usual 700 they take a tenth longer
 
 
-def main() -> None:
-    with suppress(OSError):  # before the imports, which take seconds on a Pi
+def work(line: socket.socket) -> NoReturn:
+    with suppress(OSError):
         os.nice(max(1, -os.nice(0)))  # below the listener, but no lower: somebody is waiting for it
         Path("/proc/self/oom_score_adj").write_text("500")  # if memory runs out, this goes and the listener stays
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    with suppress(OSError), line.makefile("rwb") as stream:
 
-    import msgspec
+        def preview(catalogue: Catalogue, compiled: Compiled) -> None:
+            light = msgspec.structs.replace(compiled.commands, background={})  # which only compiling reads
+            send(Reply(preview=UpToDate(catalogue, msgspec.structs.replace(compiled, commands=light))), stream)
 
-    from harken.editing.applying import apply, up_to_date
-    from harken.errors import HarkenError
-    from harken.service.jobs import Job, Refusal, Reply, UpToDate, send
-
-    def preview(catalogue: "Catalogue", compiled: "Compiled") -> None:
-        light = msgspec.structs.replace(compiled.commands, background={})  # which only compiling reads
-        send(Reply(preview=UpToDate(catalogue, msgspec.structs.replace(compiled, commands=light))), sys.stdout.buffer)
-
-    _load_aside()
-    with suppress(_JobCame, OSError):
-        _rehearse()
-    if not (asked := sys.stdin.buffer.read()):
-        return
-    job = msgspec.msgpack.decode(asked, type=Job)
-    path = Path(os.fsdecode(job.path))
-    try:
-        if job.edit:
-            reply = Reply(outcome=apply(path, job.edit, sensitivity=job.sensitivity, preview=preview))
-        else:
-            model = up_to_date(path)
-            assert model.compiled is not None
-            reply = Reply(model=UpToDate(model.catalogue, model.compiled))
-    except HarkenError as error:
-        reply = Reply(refusal=Refusal(str(error).encode(errors="replace").decode(), error.reason, error.suggestion))
-    send(reply, sys.stdout.buffer)
+        if job := receive(Job, stream):
+            threading.Thread(target=_end_with_the_daemon, args=[line], daemon=True).start()
+            send(_done(job, preview), stream)
     os._exit(0)  # the daemon waits for this, and numba takes long to be torn down
 
 
-def _load_aside() -> None:
-    """Another core inflates the shipped negatives while this one imports numba."""
-    from harken.recognisers.commands import negatives
-
-    threading.Thread(target=negatives.shipped, args=["encoder"], daemon=True).start()
-
-
-class _JobCame(Exception):
-    pass
+def _end_with_the_daemon(line: socket.socket) -> None:
+    """A write is whole or not at all, and nobody has been told that it is done."""
+    with suppress(OSError):
+        line.recv(1)
+    os._exit(1)
 
 
-def _give_way(*_: object) -> None:
-    if select.select([sys.stdin], [], [], 0)[0]:
-        raise _JobCame
-
-
-def _rehearse() -> None:
-    """Enrol a burst of noise, which loads all that a correction needs."""
-    _give_way()
-    import numpy as np
-
-    import harken.editing.checking
-    import harken.editing.importing
-    from harken.audio import SAMPLE_RATE
-    from harken.editing.applying import compile_in_place
-    from harken.model.catalogue import Entry
-    from harken.model.store import Model
-
-    model, burst = Model(), np.random.default_rng(0).normal(0, 0.1, SAMPLE_RATE // 2).astype(np.float32)
-    model.catalogue.entries["noise"] = Entry("command", [model.hold(burst, "noise")])
-    compile_in_place(model, _give_way)
-    _give_way()
-    harken.Detector(harken.Vocabulary(model)).warm_up()
+def _done(job: Job, preview: Preview) -> Reply:
+    path = Path(os.fsdecode(job.path))
+    try:
+        if job.edit:
+            return Reply(outcome=applied(path, job.edit, sensitivity=job.sensitivity, preview=preview)[0])
+        model = up_to_date(path)
+        assert model.compiled is not None
+        return Reply(model=UpToDate(model.catalogue, model.compiled))
+    except HarkenError as error:
+        return Reply(refusal=Refusal(str(error).encode(errors="replace").decode(), error.reason, error.suggestion))
+    except Exception as error:
+        return Reply(refusal=Refusal(STOPPED.format(ascii(error)), None, None))
 
 
 if __name__ == "__main__":
-    main()
+    work(socket.socket(fileno=0))

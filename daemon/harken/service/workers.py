@@ -1,93 +1,57 @@
-"""The daemon's side of `worker.py`. Starting one takes longer than a correction, so one may stand by."""
+"""The daemon's side of `worker.py`."""
 
+import socket
 import subprocess
 import sys
-import threading
-import time
-from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
-
-import msgspec
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
 
 from harken.errors import HarkenError
-from harken.service.jobs import Job, Reply, UpToDate, replies
-
-_STAND_BY_SECONDS = 60.0  # no longer, because it takes as much memory as the listener
+from harken.service.forker import Forker
+from harken.service.jobs import STOPPED, Job, Reply, UpToDate, receive, send
 
 
 class Workers:
-    """There is at most one process. Any thread may call `stand_by` and `close`, and one thread the rest."""
+    """There is at most one at a time. Any thread may call `close`, and one thread the rest."""
 
     def __init__(self) -> None:
-        self._lock = threading.Lock()
-        self._process: subprocess.Popen[bytes] | None = None
-        self._is_working = False
-        self._wanted_until = 0.0
+        self._forker: Forker | None = None
+        self._line: socket.socket | None = None  # to the last worker
 
-    def stand_by(self) -> None:
-        """A job is likely to come soon."""
-        with self._lock, suppress(OSError):  # the job itself will say why none can be started
-            self._wanted_until = time.monotonic() + _STAND_BY_SECONDS
-            self._started()
-
-    def dismiss_if_idle(self) -> None:
-        with self._lock:
-            if self._process and time.monotonic() > self._wanted_until:
-                self._end()
+    def fork_from_now(self) -> None:
+        """Until then, or if the forker cannot, each worker is a new interpreter."""
+        with suppress(OSError):
+            self._forker = Forker()
 
     def work(self, job: Job, preview: Callable[[UpToDate], None] = lambda _: None) -> Reply:
-        with self._lock:
-            process, self._is_working = self._started(), True
-        try:
-            reply, errors = _converse(process, job, preview)
-        finally:
-            with self._lock:
-                self._is_working = False
-                self._end()
-        if reply is None:
-            reason = errors.decode(errors="replace").strip().rpartition("\n")[2] or f"status {process.returncode}"
-            raise HarkenError(f"enrolment stopped ({reason}): check that there is enough free memory, and try again")
-        if reply.refusal:
-            raise HarkenError(*reply.refusal)
-        return reply
-
-    def close(self) -> None:
-        if process := self._process:  # its write is whole or not at all, and nobody has been told that it is done
-            process.kill()
-
-    def _started(self) -> subprocess.Popen[bytes]:
-        if self._process and not self._is_working and self._process.poll() is not None:
-            self._end()  # it was killed while it stood by
-        if self._process is None:
-            command, pipe = [sys.executable, "-P", "-m", "harken.service.worker"], subprocess.PIPE
-            self._process = subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=pipe)
-        return self._process
-
-    def _end(self) -> None:
-        if self._process:
-            with self._process as process:
-                process.kill()
-            self._process = None
-
-
-def _converse(
-    process: subprocess.Popen[bytes], job: Job, preview: Callable[[UpToDate], None]
-) -> tuple[Reply | None, bytes]:
-    """Its last reply if it got that far, and what it wrote to standard error."""
-    assert process.stdin and process.stdout and process.stderr
-    with ThreadPoolExecutor(1) as aside:
-        errors, last = aside.submit(process.stderr.read), None
-        try:
-            with suppress(BrokenPipeError), process.stdin:
-                process.stdin.write(msgspec.msgpack.encode(job))
-            for reply in replies(process.stdout):
+        last = None
+        with self._started() as self._line, suppress(ConnectionError), self._line.makefile("rwb") as stream:
+            send(job, stream)
+            while reply := receive(Reply, stream):
                 if reply.preview:
                     preview(reply.preview)
                 else:
                     last = reply
-        except BaseException:
-            process.kill()  # or its standard error would never end
-            raise
-        process.wait()
-        return last, errors.result()
+        if last is None:
+            raise HarkenError(STOPPED.format("it was killed"))
+        if last.refusal:
+            raise HarkenError(*last.refusal)
+        return last
+
+    def close(self) -> None:
+        if line := self._line:
+            with suppress(OSError):  # that worker has finished
+                line.shutdown(socket.SHUT_RDWR)
+        if self._forker:
+            self._forker.close()
+
+    @contextmanager
+    def _started(self) -> Iterator[socket.socket]:
+        """The line to a new worker, which ends when that is closed."""
+        ours, theirs = socket.socketpair()
+        with ExitStack() as process, ours:
+            with theirs:
+                if not (self._forker and self._forker.start(theirs)):
+                    command = [sys.executable, "-P", "-m", "harken.service.worker"]
+                    process.enter_context(subprocess.Popen(command, stdin=theirs.fileno()))
+            yield ours

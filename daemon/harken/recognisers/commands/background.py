@@ -6,10 +6,11 @@ only nudged below firing. Both are named, if they would about fire.
 """
 
 import itertools
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from harken.arrays import Floats
 from harken.features import FRAME_RATE, FRAME_SAMPLES, STEP_SAMPLES
@@ -92,14 +93,11 @@ class RoomMatches(NamedTuple):
         is_said = np.zeros(len(ending), np.bool_)  # for each end, whether its match overlaps the command
         kept: dict[int, tuple[int, float, Floats]] = {}  # by end
         stretches, too_far = [], 0
-        for end in map(int, np.argsort(ending, kind="stable")):
+        for end, start, score, match in self._best_first(own.template, scores, is_said):
             is_near, is_full = ending[end] < inner_radius, len(kept) == tuning.BACKGROUND_MATCHES
-            if not is_near and (is_full or too_far >= tuning.BACKGROUND_MATCHES or ending[end] >= matches.ANY_DISTANCE):
+            if not is_near and (is_full or too_far >= tuning.BACKGROUND_MATCHES):
                 break
-            if is_said[end]:
-                continue
-            start, match = matches.ending_at(own.template, background.frames, end)
-            score, said_score = float(scores(match[None])[0]), least_score if is_near else sure_score
+            said_score = least_score if is_near else sure_score
             if score <= close_score:
                 too_far += 1
             elif score > said_score or not background.is_in_running_speech(start, end + 1):
@@ -107,8 +105,17 @@ class RoomMatches(NamedTuple):
                 is_said[(start + end) // 2 : end + length // 2] = True
                 kept = {other: found for other, found in kept.items() if not is_said[other]}
             elif not is_full:
-                kept[end] = start, score, match
+                kept[end] = start, score, match.copy()
         doubtful = [start for start, score, _ in kept.values() if score > named_score]
         stretches += [background.stretch(start, is_left_out=False) for start in doubtful]
         lined_up = np.array([match for *_, match in kept.values()], np.float32).reshape(-1, *own.template.shape)
         return Found(lined_up, close_score, stretches)
+
+    def _best_first(
+        self, template: Floats, scores: Callable[[Floats], Floats], passed_over: NDArray[np.bool_]
+    ) -> Iterator[tuple[int, int, float, Floats]]:
+        """Each match's end, start, score and frames. The caller may add to the ends that are `passed_over`."""
+        for some in matches.best_first(self.ending):
+            starts, lined_up = matches.ending_at(template, self.background.frames, ends := some[~passed_over[some]])
+            found = zip(ends.tolist(), starts.tolist(), scores(lined_up).tolist(), lined_up, strict=True)
+            yield from (match for match in found if not passed_over[match[0]])

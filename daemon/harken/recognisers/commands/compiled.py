@@ -1,6 +1,6 @@
 """What the model file holds of recorded commands."""
 
-from typing import Annotated, Any, ClassVar
+from typing import TYPE_CHECKING, Annotated, Any, ClassVar
 
 from msgspec import Meta, Struct, structs
 
@@ -10,8 +10,10 @@ from harken.model.catalogue import Catalogue, Kind
 from harken.model.compiled import Array, Number, renamed
 from harken.progress import Report
 from harken.recognisers.commands import tuning
-from harken.recognisers.commands.profile import Profile
 from harken.recognisers.contract import LONGEST_TEMPLATE_FRAMES, Recogniser, Recordings
+
+if TYPE_CHECKING:
+    from harken.recognisers.commands.profile import Profile
 
 _AMPLE_TAKES = 3
 
@@ -34,11 +36,13 @@ class StoredProfile(Struct):
     telling: Array
 
     @classmethod
-    def of(cls, profile: Profile) -> "StoredProfile":
+    def of(cls, profile: "Profile") -> "StoredProfile":
         fields: list[Any] = [value if isinstance(value, float) else Array.of(value) for value in profile]
         return cls(*fields)
 
-    def unpack(self) -> Profile:
+    def unpack(self) -> "Profile":
+        from harken.recognisers.commands.profile import Profile
+
         fields: list[Any] = [value.unpack() if isinstance(value, Array) else value for value in structs.astuple(self)]
         return Profile(*fields)
 

@@ -13,10 +13,15 @@ from harken.recognisers.contract import Recordings
 from harken.recognisers.sounds.kinds.speech import NOT_SPEECH, not_speech
 
 
-def compile_commands(
+def compile_commands(old: CompiledCommands, recordings: Recordings, report: Report) -> CompiledCommands:
+    name_what_is_not_speech(new := fitted(old, recordings, report), old, recordings)
+    return new
+
+
+def fitted(
     old: CompiledCommands, recordings: Recordings, report: Report, only: Container[str] | None = None
 ) -> CompiledCommands:
-    """With `only`, any other command that has been compiled before stays as it is, even if it is out of date."""
+    """Fit to listen with. With `only`, any other command that has been compiled stays as it is, even if out of date."""
     catalogue = recordings.catalogue
     if not catalogue.of_kind(old.kind):
         return CompiledCommands()
@@ -32,7 +37,6 @@ def compile_commands(
     for number, (label, plan) in enumerate(stale.items()):
         report("Calibrating", number, len(stale))
         done[label] = _command(analyses.take(label), plan, mined, weighting(catalogue.features))
-        done[label].findings.odd_takes |= _not_speech(recordings, label, plan, old.by_label.get(label))
     return CompiledCommands({label: done[label] for label in catalogue.of_kind(old.kind)}, room)
 
 
@@ -44,13 +48,14 @@ def _begun(mined: Iterator[mining.Negatives]) -> Iterator[mining.Negatives]:
     return itertools.chain(map(Future.result, [first]), mined)
 
 
-def _not_speech(
-    recordings: Recordings, label: str, plan: staleness.Plan, old: CompiledCommand | None
-) -> dict[str, str]:
-    """Judging loads the data of sounds, for which a wrong clip should not have to wait."""
-    if old and old.takes == plan.own.takes:
-        return {take: problem for take, problem in old.findings.odd_takes.items() if problem == NOT_SPEECH}
-    return not_speech(recordings, label)
+def name_what_is_not_speech(new: CompiledCommands, old: CompiledCommands, recordings: Recordings) -> None:
+    """In the findings. It loads the data of sounds, for which listening with a correction should not have to wait."""
+    for label, command in new.by_label.items():
+        if (before := old.by_label.get(label)) and before.takes == command.takes:
+            named = {take: problem for take, problem in before.findings.odd_takes.items() if problem == NOT_SPEECH}
+        else:
+            named = not_speech(recordings, label)
+        command.findings.odd_takes |= named
 
 
 def _command(
@@ -59,10 +64,10 @@ def _command(
     references, separations = [], []
     wholes = [outline for rival in plan.rivals.values() for outline in rival.outlines]
     for own, outline in zip(analysis.groups, plan.own.outlines, strict=True):
-        fitted = fitting.fit(own, negatives := next(mined))
-        fitted.reference.linger_frames = max((templates.goes_on(outline, whole) for whole in wholes), default=0)
-        references.append(fitted.reference)
-        separations.append(advice.separation(fitted, negatives))
+        made = fitting.fit(own, negatives := next(mined))
+        made.reference.linger_frames = max((templates.goes_on(outline, whole) for whole in wholes), default=0)
+        references.append(made.reference)
+        separations.append(advice.separation(made, negatives))
         del negatives  # before the next are mined
     findings = advice.findings(analysis, plan, separations, said)
     return CompiledCommand(plan.own.takes, plan.inputs, plan.own.sample, references, analysis.is_short, findings)

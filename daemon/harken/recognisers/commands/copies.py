@@ -1,6 +1,8 @@
 """Copies of a take as other rooms, noises, microphones and moods would change it."""
 
 import functools
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 from numpy.random import Generator
@@ -12,6 +14,8 @@ from harken.features import FRAME_SAMPLES, Features
 from harken.features.frontend import Heard, hear
 from harken.recognisers.commands import tuning
 from harken.recognisers.commands.trimming import Spoken
+
+_THREADS = 2  # that encode. Mixing holds the interpreter for a quarter of the time, so more would mostly wait.
 
 
 @functools.cache
@@ -38,10 +42,19 @@ def _fast_size(frames: float) -> int:
 
 def copies(take: Spoken, count: int, features: Features, rng: Generator) -> list[Heard]:
     """`count` copies, each from a little before the command to a little after."""
+
+    def heard(mix: Floats, kept: slice) -> Heard:
+        return Heard(*(array[kept] for array in hear(mix, features)))
+
+    with ThreadPoolExecutor(_THREADS) as pool:
+        return [copy.result() for copy in [pool.submit(heard, *mix) for mix in _mixes(take, count, rng)]]
+
+
+def _mixes(take: Spoken, count: int, rng: Generator) -> Iterator[tuple[Floats, slice]]:
+    """The samples of each copy, and which of its frames to keep."""
     size = _fast_size(len(take.frames))
     spectrum = np.fft.rfft(np.resize(take.samples, size))  # what wraps around is the quiet before the command
     spoken_share = len(take.command) * FRAME_SAMPLES / size
-    out = []
     for number in range(1, count + 1):
         played = _fast_size(size / FRAME_SAMPLES * rng.uniform(*tuning.COPY_SPEEDS) - 1)
         changed = spectrum * acoustics.equaliser(rng, len(spectrum), 3)
@@ -55,6 +68,4 @@ def copies(take: Spoken, count: int, features: Features, rng: Generator) -> list
         start, stop = (
             round(edge * played / size) for edge in (tuning.CONTEXT_FRAMES, len(take.frames) - tuning.CONTEXT_FRAMES)
         )
-        kept = slice(start - tuning.COPY_MARGIN_FRAMES, stop + tuning.COPY_MARGIN_FRAMES)
-        out.append(Heard(*(array[kept] for array in hear(mix, features))))
-    return out
+        yield mix, slice(start - tuning.COPY_MARGIN_FRAMES, stop + tuning.COPY_MARGIN_FRAMES)

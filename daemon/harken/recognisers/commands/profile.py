@@ -1,4 +1,4 @@
-"""What a match's likeness is measured against. Reading a model needs it, so it imports no numba."""
+"""What a match's likeness is measured against."""
 
 from typing import NamedTuple
 

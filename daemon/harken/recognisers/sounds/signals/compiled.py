@@ -2,7 +2,6 @@
 
 from typing import Annotated
 
-import numpy as np
 from msgspec import Meta, Struct
 
 from harken.arrays import Floats
@@ -13,11 +12,12 @@ _LEVELS = 127
 
 def packed(values: Floats) -> Array:
     """A byte for each value from 0 to 1."""
-    return Array.of(np.rint(values * _LEVELS).astype(np.int8))
+    return Array.of((values * _LEVELS).round().astype("int8"))
 
 
 def unpacked(array: Array) -> Floats:
-    return array.unpack().astype(np.float32) / np.float32(_LEVELS)
+    values: Floats = array.unpack().astype("float32") / _LEVELS
+    return values
 
 
 class Reference(Struct):
