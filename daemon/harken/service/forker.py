@@ -8,25 +8,28 @@ import gc
 import os
 import socket
 import warnings
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 from typing import NoReturn
 
 from harken import sources
+from harken.native import heap
 from harken.service import worker
 
 
 class Forker:
     """Make it before the audio starts. The sockets' threads hold nothing that a worker uses."""
 
-    def __init__(self) -> None:
+    def __init__(self, forget: Callable[[], None]) -> None:
+        """The copy calls `forget`, to let go of what it would otherwise keep after the daemon has replaced it."""
         self._code_time = sources.last_change_ns()
         self._line, theirs = socket.socketpair()
         with theirs, warnings.catch_warnings(action="ignore", category=DeprecationWarning):  # about those threads
             gc.freeze()  # a collection would write to every shared page, and could close a descriptor twice
             self._pid = os.fork()
             if not self._pid:
-                _serve(theirs)
+                _serve(theirs, forget)
 
     def start(self, line: socket.socket) -> bool:
         """Start a worker with this line to the daemon, unless the copy was killed.
@@ -45,8 +48,10 @@ class Forker:
             os.waitpid(self._pid, 0)
 
 
-def _serve(requests: socket.socket) -> NoReturn:
+def _serve(requests: socket.socket, forget: Callable[[], None]) -> NoReturn:
     try:
+        forget()
+        heap.give_back()
         _close_all_but(requests.fileno())
         while lines := socket.recv_fds(requests, 1, 1)[1]:
             with suppress(OSError), socket.socket(fileno=lines[0]) as line:  # without a worker, the line just ends

@@ -44,12 +44,18 @@ class Library:
         self.reason: Reason | None = None  # the same, for programs
         self._watcher = Watcher(path)
         self._tasks: queue.Queue[Task] = queue.Queue(_MOST_WAITING)
-        self.workers = Workers()
+        self._workers = Workers()
         self._use: Use = lambda *_: None
         self._try_out: Callable[[Vocabulary], Vocabulary] = lambda vocabulary: vocabulary
         self._closed = False
 
-    def read(self, path: Path) -> Vocabulary:
+    def open(self) -> Vocabulary:
+        """The first model. Call it before the audio starts, since it makes the forker."""
+        held = [self._read(self.path)]
+        self._workers.fork_from_now(forget=held.clear)
+        return held.pop()
+
+    def _read(self, path: Path) -> Vocabulary:
         """Ready to listen with. A model from another release is rebuilt first, and an absent one is empty."""
         watcher, problem = Watcher(path), ""
         if path == self.path:
@@ -63,7 +69,7 @@ class Library:
             log.warning("%s", problem := f"there is no model at {path}: the first recording creates it")
         if model.compiled is None:
             log.info("rebuilding %s from its recordings", path)
-            rebuilt = self.workers.work(Job(os.fsencode(path), None)).model
+            rebuilt = self._workers.work(Job(os.fsencode(path), None)).model
             assert rebuilt is not None
             model.catalogue, model.compiled = rebuilt
         vocabulary = Vocabulary(model)
@@ -93,7 +99,7 @@ class Library:
 
     def reload(self, path: Path | None = None) -> None:
         try:
-            before, vocabulary = taught(self.commands), self.read(path or self.path)
+            before, vocabulary = taught(self.commands), self._read(path or self.path)
             moved = renames(before, after := taught(self.commands))
             earlier = {old: moved.get(new, new) for old, new in self.renamed.items()}
             self.renamed = {old: new for old, new in (earlier | moved).items() if old not in after and new in after}
@@ -115,7 +121,7 @@ class Library:
                 on_failure.callback(self._try_out, before)
                 log.info("listening with the correction, which is being saved")
 
-            outcome = self.workers.work(Job(os.fsencode(self.path), edit, sensitivity), preview).outcome
+            outcome = self._workers.work(Job(os.fsencode(self.path), edit, sensitivity), preview).outcome
             on_failure.pop_all()
         assert outcome is not None
         self.reload()
@@ -123,7 +129,7 @@ class Library:
 
     def close(self) -> None:
         self._closed = True
-        self.workers.close()
+        self._workers.close()
 
     def _run(self) -> None:
         heap.give_back()

@@ -38,19 +38,17 @@ def serve(
 
         # Only now, so that a second daemon is refused before it has spent seconds on numba.
         from harken.detection.detector import Detector
-        from harken.native import heap, jit
+        from harken.native import jit
         from harken.service.daemon import Daemon
         from harken.service.handlers import Handlers
         from harken.service.library import Library
 
         library = parts.enter_context(closing(Library(config.model)))
-        detector = Detector(library.read(config.model), sensitivity=config.sensitivity)
+        detector = Detector(library.open(), sensitivity=config.sensitivity)
         if jit.newly_cached and not await_subscriber and _AGAIN not in os.environ:
             # The compiler's 100 MiB would stay for the daemon's whole life. A new image only loads what it made.
             parts.close()
             os.execve(sys.executable, [sys.executable, *sys.orig_argv[1:]], os.environ | {_AGAIN: "1"})
-        heap.give_back()
-        library.workers.fork_from_now()
         while await_subscriber and not publisher.has_new_subscriber():
             time.sleep(0.02)
         gc.freeze()  # a full collection of numba's objects would hold up the audio, and the exit

@@ -18,10 +18,10 @@ class Workers:
         self._forker: Forker | None = None
         self._line: socket.socket | None = None  # to the last worker
 
-    def fork_from_now(self) -> None:
+    def fork_from_now(self, forget: Callable[[], None]) -> None:
         """Until then, or if the forker cannot, each worker is a new interpreter."""
         with suppress(OSError):
-            self._forker = Forker()
+            self._forker = Forker(forget)
 
     def work(self, job: Job, preview: Callable[[UpToDate], None] = lambda _: None) -> Reply:
         last = None
