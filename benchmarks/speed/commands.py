@@ -2,6 +2,8 @@
 
 import shutil
 import tempfile
+from collections.abc import Sequence
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -19,8 +21,8 @@ _BUILT = {
 }
 
 
-def _wait(*arguments: object, repeats: int = 1) -> str:
-    return f"{np.median([run(*arguments).wall for _ in range(repeats)]):.2f} s"
+def _wait(*commands: Sequence[object]) -> str:
+    return f"{np.median([run(*arguments).wall for arguments in commands]):.2f} s"
 
 
 def enrolment(inputs: Inputs) -> Rows:
@@ -31,26 +33,31 @@ def enrolment(inputs: Inputs) -> Rows:
 
 
 def everyday(inputs: Inputs) -> Rows:
-    yield "`--help`", _wait("--help", repeats=5)
+    yield "`--help`", _wait(*[["--help"]] * 5)
     takes = list(next((inputs.corpus / "scenes/digits-1/enroll").iterdir()).iterdir())
     with tempfile.TemporaryDirectory() as folder:
         models = [shutil.copy(inputs.model(name), folder) for name in ("10", "100", "everything")]
 
-        def row(*arguments: object, repeats: int = 1) -> str:
-            return ", ".join(_wait(*arguments, "-m", model, repeats=repeats) for model in models)
+        def row(*commands: Sequence[object]) -> str:
+            return ", ".join(_wait(*([*arguments, "-m", model] for arguments in commands)) for model in models)
 
-        yield "`list`, with 10 commands, with 100, and with 10, sounds and the house", row("list", repeats=3), "0.5 s"
-        yield "`export`", ", ".join(_wait("export", f"{model}.export", "-m", model) for model in models), "0.5 s"
-        yield "`add` a command", row("add", "new", *takes)
-        yield "`set`", row("set", "new", "--sensitivity", 0.6), "0.5 s"
-        yield "`rename`", row("rename", "new", "newer"), "0.5 s"
-        yield "`wrong`", row("wrong", "newer", next(inputs.ten.glob("*/*")))
-        yield "`remove`", row("remove", "newer")
-        yield "`evaluate`, 4.5 minutes", row("evaluate", inputs.ten.parent / "quiet.opus")
+        yield "`list`, with 10 commands, with 100, and with 10, sounds and the house", row(*[["list"]] * 3), "0.5 s"
+        exports = (_wait(*(["export", f"{model}.{n}", "-m", model] for n in range(3))) for model in models)
+        yield "`export`", ", ".join(exports), "0.5 s"
+        yield "`add` a command", row(["add", "new", *takes])
+        yield "`set`", row(*(["set", "new", "--sensitivity", value] for value in (0.7, 0.4, 0.6))), "0.5 s"
+        yield (
+            "`rename`",
+            row(*(["rename", *labels] for labels in pairwise(["new", "new 2", "new 3", "newer"]))),
+            "0.5 s",
+        )
+        yield "`wrong`", row(["wrong", "newer", next(inputs.ten.glob("*/*"))])
+        yield "`remove`", row(["remove", "newer"])
+        yield "`evaluate`, 4.5 minutes", row(["evaluate", inputs.ten.parent / "quiet.opus"])
         for classes, clips in ((4, 5), (10, 20)):
             examples = _examples(inputs, Path(folder, f"{classes}"), classes, clips)
             unknown = max(inputs.corpus.glob("sounds/*/5-*"))
-            yield f"`classify` a clip, from {classes * clips} examples", _wait("classify", examples, unknown)
+            yield f"`classify` a clip, from {classes * clips} examples", _wait(["classify", examples, unknown])
 
 
 def _examples(inputs: Inputs, folder: Path, classes: int, clips: int) -> Path:

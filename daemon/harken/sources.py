@@ -7,7 +7,7 @@ from pathlib import Path
 
 PACKAGE = Path(__file__).parent
 
-_IMPORT = re.compile(r"^ *from harken\.([\w.]+) import (\([^)]*|.*)", re.MULTILINE)
+_IMPORT = re.compile(r"from harken\.([\w.]+) import (\([^)]*|.*)")
 
 
 @functools.cache
