@@ -22,6 +22,11 @@ class Kind(Struct):
     level: Number  # dBFS, of its usual clip
 
 
+class Points(Struct):
+    packed: Array
+    restrike_db: int = 0  # if they are of clips: the usual one of that which strikes again the most
+
+
 class Machines(Struct):
     kinds: list[Kind] = []  # in the order of their labels
-    points: dict[str, Array] = {}  # of the user's recordings, by a hash of their ids and use, so none is heard twice
+    points: dict[str, Points] = {}  # of the user's recordings, by a hash of their ids and use, so none is heard twice

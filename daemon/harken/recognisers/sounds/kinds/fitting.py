@@ -14,7 +14,7 @@ from harken.progress import Report
 from harken.recognisers.sounds.chance import tail_from
 from harken.recognisers.sounds.clips import Clips
 from harken.recognisers.sounds.kinds import listener, points, shipped, tuning
-from harken.recognisers.sounds.kinds.compiled import Kind, Machines, Svm
+from harken.recognisers.sounds.kinds.compiled import Kind, Machines, Points, Svm
 from harken.recognisers.sounds.kinds.machine import nearest, scores, train
 from harken.recognisers.sounds.kinds.views import LEARNT, SPEECHINESS, VIEWS, Packed, cosines, unpacked
 from harken.recognisers.sounds.kinds.windows import SoundWindows
@@ -34,21 +34,21 @@ def fit_kinds(
 
     `others` are groups of clips, which are copied as the kinds are. What `old` has of the same recordings is kept.
     """
-    held: dict[str, Array] = {}
+    held: dict[str, Points] = {}
 
-    def hold(name: str, make: Callable[..., Packed], *arguments: object) -> str:
+    def hold(name: str, make: Callable[..., Points], *arguments: object) -> str:
         key = digest([name])
-        held[key] = old.points.get(key) or Array.of(make(*arguments))
+        held[key] = old.points.get(key) or make(*arguments)
         return key
 
     def joined(keys: list[str]) -> Packed:
-        return np.vstack([shipped.views().points([]), *(held[key].unpack()[:, : SPEECHINESS + 1] for key in keys)])
+        return np.vstack([shipped.views().points([]), *(held[key].packed.unpack() for key in keys)])
 
     own = {}
     for done, (label, group) in enumerate(clips.items()):
         report("Copying sounds", done, len(clips))
         own[label] = hold(f"kind {group.ids}", points.of_clips, group, tuning.COPIES_SECONDS)
-        if not held[own[label]].data:
+        if not held[own[label]].packed.data:
             raise HarkenError(f"nothing stands out in the clips of {label!r}: record the sound again, closer")
     common = [hold(f"other {group.ids}", points.of_clips, group, tuning.OTHERS_SECONDS) for group in others if group]
     for n, take in enumerate(rooms.takes):
@@ -62,14 +62,12 @@ def fit_kinds(
         mistakes = [hold(f"wrong {take.id}", points.of_wrong_clip, clip) for take, clip in pairs]
         against = sorted([*(key for name, key in own.items() if name != label), *common])
         inputs = digest([own[label], *mistakes, "", *against])
-        members = held[own[label]].unpack()
-        kinds.append(known.get(inputs) or _kind(inputs, group, members, joined(mistakes), joined(against)))
+        kinds.append(known.get(inputs) or _kind(inputs, group, held[own[label]], joined(mistakes), joined(against)))
     return Machines(kinds, held)
 
 
-def _kind(inputs: str, clips: Clips, members: Packed, mistakes: Packed, others: Packed) -> Kind:
-    stock = shipped.load()
-    members, restrike_db = members[:, :-1], float(members[:, -1].max())
+def _kind(inputs: str, clips: Clips, own: Points, mistakes: Packed, others: Packed) -> Kind:
+    stock, members = shipped.load(), own.packed.unpack()
     is_heavy = np.arange(len(mistakes)) % (len(mistakes) // _MOST_WRONG_WINDOWS + 1) == 0
     is_stranger = ~stock.is_held_out & ~_same_sound(members, stock)
     strangers = stock.points[is_stranger]
@@ -88,7 +86,7 @@ def _kind(inputs: str, clips: Clips, members: Packed, mistakes: Packed, others: 
     start = float(np.sort(by_chance)[-tuning.CHANCE_RANK]) - tuning.CHANCE_DISCOUNT
     tail = tail_from(start, tuning.CHANCE_SPREAD, tuning.CHANCE_RANK / hours)
     rival = _rival(members[:, LEARNT], mistakes[is_heavy, LEARNT], strangers[:, LEARNT], stock.sources[is_stranger])
-    return Kind(inputs, svms, rival, Array.of(centre), speechiness, restrike_db, tail, level)
+    return Kind(inputs, svms, rival, Array.of(centre), speechiness, own.restrike_db, tail, level)
 
 
 def _rival(members: Packed, mistakes: Packed, strangers: Packed, sources: Ints) -> Svm:

@@ -9,33 +9,32 @@ from harken.arrays import Floats
 from harken.audio import SAMPLE_RATE
 from harken.audio.room_tone import room_tone
 from harken.features import FRAME_SAMPLES, STEP_SAMPLES
+from harken.model.compiled import Array
 from harken.recognisers.sounds.kinds import shipped, tuning
+from harken.recognisers.sounds.kinds.compiled import Points
 from harken.recognisers.sounds.kinds.copies import copy_windows
 from harken.recognisers.sounds.kinds.restrike import usual_restrike_db
-from harken.recognisers.sounds.kinds.views import Packed
 from harken.recognisers.sounds.kinds.windows import Window, windows_of
 
 _WRONG_SHIFTS = 3  # ways in which a wrong clip falls among the windows
 _ROOM_EVERY = 2  # windows; neighbours are nearly the same
 
 
-def of_clips(clips: Sequence[Floats], seconds: float) -> Packed:
-    """And of their copies, which add up to about `seconds`. A long clip gets no more points than a short one.
-
-    Each point has one more column, with the usual restrike of its clip, in dB.
-    """
+def of_clips(clips: Sequence[Floats], seconds: float) -> Points:
+    """And of their copies, which add up to about `seconds`. A long clip gets no more points than a short one."""
     copies = min(max(round(seconds / sum(len(clip) / SAMPLE_RATE + 1 for clip in clips)), 2), tuning.MOST_COPIES)
-    rng, each, points = np.random.default_rng(0), -(-tuning.WINDOWS_PER_SOUND // len(clips)), []
+    rng, each = np.random.default_rng(0), -(-tuning.WINDOWS_PER_SOUND // len(clips))
+    points, restrike_db = [], 0
     for clip in clips:
         made = (copy_windows(rng, clip, altered=copy > 0, octaves=tuning.FAR_OCTAVES) for copy in range(copies))
         windows = list(itertools.chain.from_iterable(made))
         windows = [windows[n] for n in rng.permutation(len(windows))[:each]]
-        restrikes = np.full(len(windows), usual_restrike_db(windows), np.int8)
-        points.append(np.column_stack([shipped.views().points(windows), restrikes]))
-    return np.vstack(points)
+        points.append(shipped.views().points(windows))
+        restrike_db = max(restrike_db, int(usual_restrike_db(windows)))
+    return Points(Array.of(np.vstack(points)), restrike_db)
 
 
-def of_wrong_clip(clip: Floats) -> Packed:
+def of_wrong_clip(clip: Floats) -> Points:
     """Every window of it as it is, wherever it falls, and of two copies."""
 
     def windows() -> Iterable[Window]:
@@ -47,9 +46,9 @@ def of_wrong_clip(clip: Floats) -> Packed:
         for _ in range(2):
             yield from copy_windows(rng, clip, altered=True)
 
-    return shipped.views().points(windows())
+    return Points(Array.of(shipped.views().points(windows())))
 
 
-def of_room(pieces: Iterable[Floats]) -> Packed:
+def of_room(pieces: Iterable[Floats]) -> Points:
     """A long recording, in pieces of whole steps."""
-    return shipped.views().points(itertools.islice(windows_of(pieces), 0, None, _ROOM_EVERY))
+    return Points(Array.of(shipped.views().points(itertools.islice(windows_of(pieces), 0, None, _ROOM_EVERY))))
