@@ -44,9 +44,24 @@ __all__ = [
 ]
 
 
+# Each is imported on first use, so that the daemon's command line starts 70 ms sooner.
+_NAMES = {
+    "control": ("Control", "ControlError"),
+    "curve": (),
+    "endpoints": ("DEFAULT_ENDPOINT",),
+    "notices": ("Gap", "Notice", "Restarted", "Silent", "Stale", "Unreadable"),
+    "subscriber": ("AsyncSubscriber", "Subscriber"),
+    "wire": ("Attention", "Detection", "Level", "Message", "NearMiss", "SoundEnd", "Status", "Utterance", "WireError"),
+}
+
+
 def __getattr__(name: str) -> Any:
-    """Import on first use, so that the daemon's worker and the command line start 70 ms sooner."""
-    for module in ("endpoints", "wire", "notices", "control", "subscriber") if name in __all__ else ():
-        if name in (held := vars(importlib.import_module(f"{__name__}.{module}"))):
-            return held[name]
+    for home, names in _NAMES.items():
+        if name in (home, *names):
+            module = importlib.import_module(f"{__name__}.{home}")
+            return module if name == home else globals().setdefault(name, getattr(module, name))
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return __all__

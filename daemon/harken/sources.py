@@ -37,5 +37,6 @@ def checksums(path: Path) -> list[int]:
     return [_source(file)[0] for file in files]
 
 
-def last_change_ns() -> int:
-    return max((path.stat().st_mtime_ns for path in PACKAGE.rglob("*.py")), default=0)
+def stamps() -> dict[Path, int]:
+    """When each module was written. It is quick, and never cached."""
+    return {path: path.stat().st_mtime_ns for path in PACKAGE.rglob("*.py")}

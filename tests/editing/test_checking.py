@@ -10,7 +10,7 @@ import pytest
 
 import harken
 from harken.editing import edits
-from harken.editing.applying import applied, apply
+from harken.editing.applying import apply, apply_for_model
 from harken.model import store
 from support.models import clip
 from support.speech import heard, said, scene
@@ -57,7 +57,7 @@ def test_a_preview_has_the_correction_and_leaves_the_result_as_it_would_be(model
     plain, taken = shutil.copy(model, tmp_path / "plain"), edits.AddTakes([("lights", clip(said("lights", 4)))])
     assert heard(harken.load(model), audio) == ["turn on the light"]
     for edit in (taken, edits.AddWrong([("turn on the light", clip(audio))])):
-        applied(model, edit, preview=lambda *parts: previews.append(store.Model(*parts)))
+        apply_for_model(model, edit, preview=lambda *parts: previews.append(store.Model(*parts)))
         apply(plain, edit)
     assert len(previews) == 2
     assert "turn on the light" not in heard(harken.Vocabulary(previews[-1]), audio)

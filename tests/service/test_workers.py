@@ -25,6 +25,10 @@ def has_ended(pid):
         return True
 
 
+def is_working(worker):
+    return Path(f"/proc/{worker}/oom_score_adj").read_text() == "500\n"
+
+
 @contextmanager
 def held_up(model, request):
     """The request's worker waits for the model's lock until the block ends."""
@@ -50,7 +54,7 @@ def test_a_killed_worker_is_reported_and_the_next_one_works(daemon, model):
     (forker,) = children(daemon.process.pid)
     with held_up(model, lambda: daemon.refused("set", label=ON, sensitivity=0.9)) as refusal:
         (worker,) = until(lambda: children(forker))
-        until(lambda: Path(f"/proc/{worker}/oom_score_adj").read_text() == "500\n")
+        until(lambda: is_working(worker))
         assert os.getpriority(os.PRIO_PROCESS, worker) > os.getpriority(os.PRIO_PROCESS, daemon.process.pid)
         os.kill(worker, signal.SIGKILL)
     assert "enough free memory" in str(refusal.result())
@@ -76,10 +80,31 @@ def test_both_end_with_the_daemon(daemon, model, number):
     assert "Traceback" not in daemon.log
 
 
+def test_a_frozen_forker_does_not_hold_up_the_exit(daemon):
+    os.kill(*children(daemon.process.pid), signal.SIGSTOP)
+    daemon.process.terminate()
+    assert daemon.process.wait(PATIENCE) == 0
+
+
+def test_ctrl_c_quietly_ends_a_worker_that_is_a_new_interpreter(model):
+    with Listener(model, "--fast", start_new_session=True) as daemon:
+        (forker,) = children(daemon.ready().process.pid)
+        os.kill(forker, signal.SIGKILL)
+        until(lambda: has_ended(forker))
+        with held_up(model, lambda: daemon.control.request("set", timeout=3, label=ON, sensitivity=0.9)):
+            (worker,) = until(lambda: set(children(daemon.process.pid)) - {forker})
+            until(lambda: is_working(worker))
+            os.killpg(daemon.process.pid, signal.SIGINT)
+            until(lambda: has_ended(worker))
+        assert (daemon.process.wait(PATIENCE), "Traceback" in daemon.log) == (0, False)
+
+
 def test_after_an_upgrade_a_worker_is_a_new_interpreter(model, tmp_path):
     package = shutil.copytree(PACKAGE, tmp_path / "installed/harken")
+    os.utime(package / "api.py", (2**32, 2**32))  # as from a Pi whose clock was wrong
     with Listener(model, "--fast", env={"PYTHONPATH": str(package.parent)}) as daemon:
         daemon.ready()
         edit = package / "editing/arranging.py"
-        edit.write_text(edit.read_text() + "\n\ndef configure(*_):\n    raise HarkenError('upgraded')\n")
+        edit.write_text(edit.read_text() + "\n\ndef configure(*_):\n    raise KeyError('upgraded')\n")
         assert "upgraded" in str(daemon.refused("set", label=ON, sensitivity=0.9))
+        assert "in configure" in daemon.log

@@ -14,10 +14,10 @@ _NAMED_FILES = 5
 
 def change(path: Path, edit: edits.Edit, only: str | None = None) -> Outcome:
     """Apply the edit, and show what it did and what the model now holds: under every label, or `only` one."""
-    from harken.editing.applying import applied
+    from harken.editing.applying import apply_for_model
 
     with progress() as report:
-        outcome, written = applied(path, edit, report)
+        outcome, written = apply_for_model(path, edit, report)
     for line in outcome.skipped:
         tell(f"Skipped {line}")
     if passed := outcome.passed_over:

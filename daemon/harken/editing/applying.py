@@ -25,10 +25,10 @@ Preview = Callable[[Catalogue, Compiled], None]
 
 
 def apply(path: Path, edit: edits.Edit, report: Report = quiet) -> Outcome:
-    return applied(path, edit, report)[0]
+    return apply_for_model(path, edit, report)[0]
 
 
-def applied(
+def apply_for_model(
     path: Path,
     edit: edits.Edit,
     report: Report = quiet,

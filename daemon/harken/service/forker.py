@@ -6,6 +6,7 @@ memory that it shares with the daemon. Forking the listening daemon could copy a
 
 import gc
 import os
+import signal
 import socket
 import warnings
 from collections.abc import Callable
@@ -23,7 +24,7 @@ class Forker:
 
     def __init__(self, forget: Callable[[], None]) -> None:
         """The copy calls `forget`, to let go of what it would otherwise keep after the daemon has replaced it."""
-        self._code_time = sources.last_change_ns()
+        self._code = sources.stamps()
         self._line, theirs = socket.socketpair()
         with theirs, warnings.catch_warnings(action="ignore", category=DeprecationWarning):  # about those threads
             gc.freeze()  # a collection would write to every shared page, and could close a descriptor twice
@@ -37,14 +38,13 @@ class Forker:
         Nor after an upgrade, when a worker would import new modules beside the old.
         """
         with suppress(OSError):
-            if sources.last_change_ns() == self._code_time:
+            if sources.stamps() == self._code:
                 return bool(socket.send_fds(self._line, [b"!"], [line.fileno()]))
         return False
 
     def close(self) -> None:
-        """It ends once its worker has."""
-        self._line.close()
-        with suppress(ChildProcessError):
+        with self._line, suppress(ChildProcessError, ProcessLookupError):
+            os.kill(self._pid, signal.SIGKILL)
             os.waitpid(self._pid, 0)
 
 

@@ -12,7 +12,6 @@ from harken.errors import Reason
 from harken.model.catalogue import DEFAULT_SENSITIVITY, Catalogue
 from harken.recognisers.registry import Compiled
 
-STOPPED = "enrolment stopped ({}): check that there is enough free memory, and try again"
 _LENGTH_BYTES = 8
 
 

@@ -51,9 +51,9 @@ class Library:
 
     def open(self) -> Vocabulary:
         """The first model. Call it before the audio starts, since it makes the forker."""
-        held = [self._read(self.path)]
-        self._workers.fork_from_now(forget=held.clear)
-        return held.pop()
+        only_reference = [self._read(self.path)]  # in a list, so that the forker can free its copy
+        self._workers.fork_from_now(forget=only_reference.clear)
+        return only_reference.pop()
 
     def _read(self, path: Path) -> Vocabulary:
         """Ready to listen with. A model from another release is rebuilt first, and an absent one is empty."""

@@ -7,17 +7,18 @@ import gc
 import os
 import socket
 import threading
+import traceback
 from contextlib import suppress
 from pathlib import Path
 from typing import NoReturn
 
 import msgspec
 
-from harken.editing.applying import Preview, applied, up_to_date
+from harken.editing.applying import Preview, apply_for_model, up_to_date
 from harken.errors import HarkenError
 from harken.model.catalogue import Catalogue
 from harken.recognisers.registry import Compiled
-from harken.service.jobs import STOPPED, Job, Refusal, Reply, UpToDate, receive, send
+from harken.service.jobs import Job, Refusal, Reply, UpToDate, receive, send
 
 _OBJECTS_BETWEEN_COLLECTIONS = 500_000  # more than the imports make; at the usual 700 they take a tenth longer
 
@@ -50,14 +51,15 @@ def _done(job: Job, preview: Preview) -> Reply:
     path = Path(os.fsdecode(job.path))
     try:
         if job.edit:
-            return Reply(outcome=applied(path, job.edit, sensitivity=job.sensitivity, preview=preview)[0])
+            return Reply(outcome=apply_for_model(path, job.edit, sensitivity=job.sensitivity, preview=preview)[0])
         model = up_to_date(path)
         assert model.compiled is not None
         return Reply(model=UpToDate(model.catalogue, model.compiled))
     except HarkenError as error:
         return Reply(refusal=Refusal(str(error).encode(errors="replace").decode(), error.reason, error.suggestion))
     except Exception as error:
-        return Reply(refusal=Refusal(STOPPED.format(ascii(error)), None, None))
+        traceback.print_exc()
+        return Reply(refusal=Refusal(f"enrolment failed ({error!a}): see the daemon's log", None, None))
 
 
 if __name__ == "__main__":

@@ -8,7 +8,7 @@ from contextlib import ExitStack, contextmanager, suppress
 
 from harken.errors import HarkenError
 from harken.service.forker import Forker
-from harken.service.jobs import STOPPED, Job, Reply, UpToDate, receive, send
+from harken.service.jobs import Job, Reply, UpToDate, receive, send
 
 
 class Workers:
@@ -33,7 +33,9 @@ class Workers:
                 else:
                     last = reply
         if last is None:
-            raise HarkenError(STOPPED.format("it was killed"))
+            raise HarkenError(
+                "enrolment was killed: unless the daemon is stopping, check that there is enough free memory"
+            )
         if last.refusal:
             raise HarkenError(*last.refusal)
         return last
@@ -53,5 +55,6 @@ class Workers:
             with theirs:
                 if not (self._forker and self._forker.start(theirs)):
                     command = [sys.executable, "-P", "-m", "harken.service.worker"]
-                    process.enter_context(subprocess.Popen(command, stdin=theirs.fileno()))
+                    # In a group of its own, Ctrl-C does not make it print a traceback.
+                    process.enter_context(subprocess.Popen(command, stdin=theirs.fileno(), process_group=0))
             yield ours

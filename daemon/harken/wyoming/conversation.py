@@ -63,8 +63,9 @@ class Conversation:
     @property
     def wanted_bytes(self) -> int:
         """The client's audio that would complete a step. Less gets no answer, but a transcript's end must not wait."""
-        is_waking = self._detector is not None and self._said is None
-        return is_waking * (self._step_bytes - len(self._held)) // 2 * self._width
+        if self._detector is None or self._said is not None:
+            return 0
+        return (self._step_bytes - len(self._held)) // 2 * self._width
 
     def answer(self, event: Event, vocabulary: Vocabulary) -> Sequence[Eventable]:
         """Raises HarkenError on a malformed event. Events of other types are ignored, as the protocol asks."""

@@ -4,7 +4,7 @@ The library's reader has no limits, and its three awaits for each 10 ms of audio
 """
 
 import re
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 import msgspec
 from wyoming.audio import AudioChunk
@@ -31,61 +31,81 @@ Decoded = TypeVar("Decoded")
 _HEADER, _DATA = msgspec.json.Decoder(_Header), msgspec.json.Decoder(dict[str, Any])
 
 
+class _Shape(NamedTuple):
+    """Of an event: where its parts lie in its bytes."""
+
+    header: _Header
+    data_start: int
+    payload_start: int
+    size: int
+
+
 class Framer:
     """A stream's chunks of audio differ only in their timestamps and samples, so several are taken as one event."""
 
     def __init__(self) -> None:
         self.unread = bytearray()
-        self._line, self._header = b"", _Header("")  # of the last event
-        self._repeats = 0  # how many chunks in a row were like the one before
-        self._lead = b""  # if it was a chunk: its bytes up to the value of its timestamp
+        self._shape = _Shape(_Header(""), 0, 0, 0)  # of the last event
+        self._lead = b""  # if that was a chunk: its bytes up to the value of its timestamp
+        self._repeats = 0  # how many chunks in a row had that lead, after the first
 
     def next(self, wanted_bytes: int) -> Event | None:
         """Take an event off `unread`, if it holds a whole one. Raises HarkenError if it never can.
 
         Chunks like the last are joined, until they hold `wanted_bytes` of audio. The event has the last one's data.
         """
-        unread = self.unread
-        if not (is_alike := bool(self._lead) and unread.startswith(self._lead)):
-            if not (end := unread.find(b"\n", 0, LONGEST_HEADER) + 1):
-                if len(unread) >= LONGEST_HEADER:
-                    raise HarkenError(_FOREIGN)
-                return None
-            self._line, self._header = (line := bytes(unread[:end])), _header(line)
-        header, start = self._header, len(self._line)
-        middle = start + (header.data_length or 0)
-        if len(unread) < (size := middle + (header.payload_length or 0)):
+        if count := self._count_alike(wanted_bytes):
+            self._repeats += count
+            return self._take(count)
+        if not (shape := _shape(self.unread)) or len(self.unread) < shape.size:
             return None
-        payload, last = unread[middle:size], 0
-        if not is_alike:
-            is_audio = size > middle and AudioChunk.is_type(header.type)
-            self._lead = self._line + _TIMESTAMP.sub(b"", unread[start:middle]) if is_audio else b""
-        while is_alike and len(payload) < wanted_bytes and len(unread) >= last + 2 * size:
-            if not unread.startswith(self._lead, last + size):
-                break
-            last += size
-            payload += unread[last + middle : last + size]
-        data = _decoded(unread[last + start : last + middle], _DATA) if middle > start else {}
-        del unread[: last + size]
-        self._repeats = is_alike * (self._repeats + 1 + last // size)
-        return Event(header.type, header.data | data if header.data else data, bytes(payload))
+        is_audio = shape.header.payload_length and AudioChunk.is_type(shape.header.type)
+        self._lead = _TIMESTAMP.sub(b"", self.unread[: shape.payload_start]) if is_audio else b""
+        self._shape, self._repeats = shape, 0
+        return self._take(1)
 
     def spare_bytes(self, wanted_bytes: int) -> int:
-        """How many are expected before the chunk that completes `wanted_bytes` of audio. It is 0 if that is unknown."""
-        if self.unread or self._repeats < _STEADY_CHUNKS or not (audio_bytes := self._header.payload_length):
+        """How many are expected before the chunk that completes `wanted_bytes` of audio, or 0 if that is unknown."""
+        if self.unread or self._repeats < _STEADY_CHUNKS:
             return 0
-        chunks = max(wanted_bytes - 1, 0) // audio_bytes
-        return chunks * (len(self._line) + (self._header.data_length or 0) + audio_bytes)
+        return (self._chunks_for(wanted_bytes) - 1) * self._shape.size
+
+    def _chunks_for(self, wanted_bytes: int) -> int:
+        return max(1, -(-wanted_bytes // (self._shape.size - self._shape.payload_start)))
+
+    def _count_alike(self, wanted_bytes: int) -> int:
+        """The whole chunks with the last one's lead, at the start of `unread`."""
+        if not self._lead:
+            return 0
+        size = self._shape.size
+        most = min(self._chunks_for(wanted_bytes), len(self.unread) // size)
+        for count in range(most):
+            if not self.unread.startswith(self._lead, count * size):
+                return count
+        return most
+
+    def _take(self, count: int) -> Event:
+        unread, (header, start, middle, size) = self.unread, self._shape
+        last = (count - 1) * size
+        data = _decoded(unread[last + start : last + middle], _DATA) if middle > start else {}
+        payload = b"".join([unread[at + middle : at + size] for at in range(0, count * size, size)])
+        del unread[: count * size]
+        return Event(header.type, header.data | data if header.data else data, payload)
 
 
-def _header(line: bytes) -> _Header:
-    header = _decoded(line, _HEADER)
+def _shape(unread: bytearray) -> _Shape | None:
+    """Of the first event, once its header has come."""
+    if not (start := unread.find(b"\n", 0, LONGEST_HEADER) + 1):
+        if len(unread) >= LONGEST_HEADER:
+            raise HarkenError(_FOREIGN)
+        return None
+    header = _decoded(unread[:start], _HEADER)
     lengths = header.data_length or 0, header.payload_length or 0
     if min(lengths) < 0:
         raise HarkenError(_FOREIGN)
     if max(lengths) > LONGEST_PART:
         raise HarkenError(f"an event is too large: send at most {LONGEST_PART} bytes in one")
-    return header
+    return _Shape(header, start, start + lengths[0], start + sum(lengths))
 
 
 def _decoded(text: bytes | bytearray, decoder: "msgspec.json.Decoder[Decoded]") -> Decoded:
