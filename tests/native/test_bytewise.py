@@ -44,3 +44,19 @@ def test_gives_the_same_on_older_processors(features, tmp_path):
     settings = {"NUMBA_CPU_NAME": "x86-64", "NUMBA_CPU_FEATURES": features, "NUMBA_CACHE_DIR": str(tmp_path)}
     test = f"{__file__}::test_gives_the_product_of_the_rounded_values"
     subprocess.run([sys.executable, "-m", "pytest", "-q", test], env=os.environ | settings, check=True)
+
+
+@pytest.mark.skipif(platform.machine() != "x86_64", reason="names x86 features")
+@pytest.mark.parametrize("features", ["+avx2,+avxvnni", "+avx512f,+avx512vl,+avx512bw,+avx512vnni"])
+def test_compiles_to_whole_dot_products_for_newer_processors(features):
+    """This processor may be unable to run them."""
+    program = """
+import numba, numpy as np
+from harken.native import bytewise
+x, product = np.zeros((4, 32), np.float32), numba.njit(lambda *given: bytewise.apply(*given))
+given = x, *bytewise.pack(np.ones((32, 32)), x[0]), 0.0, bytewise.scratch(32), x
+product.compile((numba.typeof(given),))
+print(*product.inspect_asm().values())"""
+    env = os.environ | {"NUMBA_CPU_NAME": "x86-64", "NUMBA_CPU_FEATURES": features}
+    code = subprocess.check_output([sys.executable, "-c", program], env=env, text=True)
+    assert ("vpdpbusd" in code, "vpmaddwd" in code) == (True, False)

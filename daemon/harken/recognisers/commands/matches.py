@@ -12,7 +12,8 @@ from harken.dtw.scanning import scan
 from harken.recognisers.commands.negatives import STORED_STEP, restored
 
 ANY_DISTANCE = 2.0  # none is larger
-_SORTED_AT_FIRST, _ENDS_AT_ONCE = 5_000, 100
+_SORTED_AT_FIRST = 5_000  # ends; twice as many as sifting an hour of background usually asks for
+_ENDS_AT_ONCE = 100  # enough to hide numpy's cost for each call
 
 Stretch = Floats | NDArray[np.int8]  # (frames, dimensions), as the encoder gives them or as they are stored
 
