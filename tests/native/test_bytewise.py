@@ -16,13 +16,7 @@ def apply(*arguments):
 
 
 def naive(x, weights, bias, floor):
-    halves = [
-        [row + 4 * group + n for group in range(4) for n in pair]
-        for pair in ((0, 1), (2, 3))
-        for row in range(0, len(weights), 16)
-    ]
-    heaviest = np.max([(sign * weights[rows]).clip(0).sum(axis=0) for rows in halves for sign in (1, -1)], axis=0)
-    steps = np.maximum(abs(weights).max(axis=0) / 127, heaviest / 254)
+    steps = abs(weights).max(axis=0) / 127
     least, step = x.min(axis=1, keepdims=True), np.ptp(x, axis=1, keepdims=True) / 127
     return np.maximum((np.rint((x - least) / step) * step + least) @ (np.rint(weights / steps) * steps) + bias, floor)
 
@@ -31,8 +25,7 @@ def naive(x, weights, bias, floor):
 def test_gives_the_product_of_the_rounded_values(inputs, outputs, floor):
     rng = np.random.default_rng(inputs)
     x, weights, bias = (rng.standard_normal(s, np.float32) for s in ((4, inputs), (inputs, outputs), outputs))
-    x[2:] = weights[:, 2] > 0, np.arange(inputs) > 0  # the largest sums that there are
-    weights[:, :2] = 1, -1
+    x[3], weights[:, 0] = np.arange(inputs) > 0, 1  # the largest sums that there are
     out = np.empty((4, outputs), np.float32)
     apply(x, *bytewise.pack(weights, bias), floor, bytewise.scratch(416), out)
     np.testing.assert_allclose(out, naive(x, weights, bias, floor), atol=1e-3)

@@ -1,7 +1,6 @@
 """A matrix product in 8-bit weights and 7-bit inputs, for the integer dot products of AVX2, VNNI and NEON.
 
-A processor without a whole dot product adds products in 16 bits, and widening those costs as much as multiplying. So
-the weights are rounded such that a run of them cannot overflow, and every processor gets exactly the same sums.
+With seven bits, two products add up within 16 bits, so every processor gets exactly the same sums.
 """
 
 from typing import Any
@@ -34,13 +33,11 @@ from harken.native.lanes import (
 
 _TOP = 127
 _GROUP = 4  # bytes in a lane
-_RUN = 4  # groups. Their weights get steps a fifth coarser, which is lost in the rounding of the inputs.
 
 _FEATURES = set((get_host_cpu_features() if config.CPU_FEATURES is None else config.CPU_FEATURES).split(","))
 # Outputs that are summed at once. With ROWS rows they fill eight x86 registers, which keeps the multipliers busy.
 _PANEL = 32 if "+avx512vnni" in _FEATURES else 16
 _load, _splat = of_width(_PANEL)
-_HAS_DOT = bool(_FEATURES & {"+avxvnni", "+avx512vnni", "+dotprod"})  # or else a lane holds two sums of 16 bits
 
 Fours = NDArray[np.int32]  # groups of four bytes
 
@@ -49,7 +46,7 @@ def _vector(bits: int, count: int) -> Any:
     return ir.VectorType(ir.IntType(bits), count)
 
 
-_WORDS, _PAIRS = _vector(32, _PANEL), _vector(16, 16)
+_WORDS = _vector(32, _PANEL)
 
 
 class _SumsType(types.Type):
@@ -70,31 +67,15 @@ def _emit_dot(builder: Any, sums: Any, inputs: Any, weights: Any) -> Any:
     if _FEATURES & {"+avxvnni", "+avx512vnni"}:
         return call(builder, f"llvm.x86.avx512.vpdpbusd.{32 * count}", sums.type, sums, inputs, weights)
     inputs, weights = (builder.bitcast(words, _vector(8, _GROUP * count)) for words in (inputs, weights))
+    if "+avx2" in _FEATURES:
+        pairs = call(builder, "llvm.x86.avx2.pmadd.ub.sw", _vector(16, 16), inputs, weights)
+        return builder.add(sums, call(builder, "llvm.x86.avx2.pmadd.wd", sums.type, pairs, _vector(16, 16)([1] * 16)))
     if "+dotprod" in _FEATURES:
         return call(builder, "llvm.aarch64.neon.sdot.v4i32.v16i8", sums.type, sums, inputs, weights)
-    if "+avx2" in _FEATURES:
-        pairs = call(builder, "llvm.x86.avx2.pmadd.ub.sw", _PAIRS, inputs, weights)
-    else:
-        products = builder.mul(builder.sext(inputs, _vector(16, 32)), builder.sext(weights, _vector(16, 32)))
-        pairs = builder.add(*(picked(builder, products, products, range(first, 32, 2)) for first in (0, 1)))
-    return builder.bitcast(builder.add(builder.bitcast(sums, _PAIRS), pairs), sums.type)
-
-
-def _emit_widened(builder: Any, run: Any) -> Any:
-    """The sum of each lane's two halves."""
-    pairs = builder.bitcast(run, _PAIRS)
-    if "+avx2" in _FEATURES:
-        return call(builder, "llvm.x86.avx2.pmadd.wd", run.type, pairs, _PAIRS([1] * _PAIRS.count))
-    return builder.add(*(builder.sext(picked(builder, pairs, pairs, range(n, 16, 2)), run.type) for n in (0, 1)))
-
-
-@intrinsic
-def _add_run(_: Any, sums: Any, run: Any) -> Any:
-    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        low, high = (_emit_widened(builder, half) for half in halves(builder, args[1]))
-        return builder.add(args[0], picked(builder, low, high, range(_PANEL)))
-
-    return _SUMS(_SUMS, _SUMS), emit
+    products = builder.mul(builder.sext(inputs, _vector(16, 32)), builder.sext(weights, _vector(16, 32)))
+    pairs = builder.add(*(picked(builder, products, products, range(first, 32, 2)) for first in (0, 1)))
+    even, odd = (builder.sext(picked(builder, pairs, pairs, range(first, 16, 2)), sums.type) for first in (0, 1))
+    return builder.add(sums, builder.add(even, odd))
 
 
 @intrinsic
@@ -132,14 +113,6 @@ def _store_bytes(_: Any, fours: Any, index: Any, lanes: Any) -> Any:
     return types.void(fours, index, Lanes(_PANEL)), emit
 
 
-def _least_steps(weights: Floats) -> Floats:
-    """With which 16 bits hold any sum of a run's first pairs, or of its second. Rounding can add a half to each."""
-    pairs = weights.reshape(-1, 2, weights.shape[1])
-    net, gross = (x.sum(axis=1).reshape(-1, _RUN, 2, x.shape[-1]).sum(axis=1) for x in (pairs, abs(pairs)))
-    of_one_sign = (gross + abs(net)) / 2
-    return np.asarray(of_one_sign.max(axis=(0, 1)) / (np.iinfo(np.int16).max // _TOP - _RUN))
-
-
 def pack(weights: Floats, bias: Floats) -> tuple[Fours, Floats]:
     """Round (inputs, outputs) to bytes, and lay them out as (panels, inputs / 4, outputs of a panel) groups of four.
 
@@ -148,7 +121,7 @@ def pack(weights: Floats, bias: Floats) -> tuple[Fours, Floats]:
     (inputs, outputs), weights = weights.shape, weights.astype(np.float32)
     if inputs % 32 or outputs % 32:  # whatever this processor needs, so that the same layers work on all
         raise ValueError(f"expected a multiple of 32 inputs and of 32 outputs, got {weights.shape}")
-    steps = np.maximum(abs(weights).max(axis=0) / _TOP, _least_steps(weights)).clip(1e-11)
+    steps = np.maximum(abs(weights).max(axis=0), 1e-9).astype(np.float32) / _TOP
     rounded = np.rint(weights / steps).astype(np.int8)
     grouped = rounded.reshape(-1, _GROUP, outputs // _PANEL, _PANEL).transpose(2, 0, 3, 1)
     panels = np.ascontiguousarray(grouped).view(np.int32)[..., 0]
@@ -162,14 +135,6 @@ def _range(x: Floats, row: int) -> tuple[Any, Any]:
     for c in range(_PANEL, x.shape[1], _PANEL):
         low, high = minimum(low, _load(x, (row, c))), maximum(high, _load(x, (row, c)))
     return lowest(low), (highest(high) - lowest(low)) / np.float32(_TOP) + np.float32(1e-9)
-
-
-@inlined
-def _run(panels: Fours, panel: int, fours: Fours, row: int, first: Any, sums: Any) -> Any:
-    run = sums if _HAS_DOT else _no_sums()
-    for n in range(np.uint64(_RUN)):
-        run = _dot(panels, (panel, first + n, 0), fours[row, first + n], run)
-    return run if _HAS_DOT else _add_run(sums, run)
 
 
 def scratch(widest: int) -> Fours:
@@ -187,10 +152,9 @@ def apply(x: Floats, panels: Fours, scales: Floats, floor: float, fours: Fours, 
             _store_bytes(fours, (row, at // _GROUP), (_load(x, (row, at)) - _splat(least)) * inverse + _splat(0.5))
     for panel in range(len(panels)):
         a = b = c = d = _no_sums()
-        for first in range(0, panels.shape[1], _RUN):
-            k = np.uint64(first)
-            a, b = _run(panels, panel, fours, 0, k, a), _run(panels, panel, fours, 1, k, b)
-            c, d = _run(panels, panel, fours, 2, k, c), _run(panels, panel, fours, 3, k, d)
+        for k in range(np.uint64(panels.shape[1])):
+            a, b = _dot(panels, (panel, k, 0), fours[0, k], a), _dot(panels, (panel, k, 0), fours[1, k], b)
+            c, d = _dot(panels, (panel, k, 0), fours[2, k], c), _dot(panels, (panel, k, 0), fours[3, k], d)
         at = panel * _PANEL
         steps, sums, bias = _load(scales, (0, at)), _load(scales, (1, at)), _load(scales, (2, at))
         for row, products in enumerate((a, b, c, d)):
