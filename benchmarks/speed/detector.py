@@ -3,6 +3,7 @@
 import importlib
 import importlib.util
 import sys
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
@@ -19,20 +20,29 @@ from harken.features import STEP_SAMPLES
 from sentences import Sphinx
 from speed.inputs import Inputs, Rows, cpu, run
 
+_TURN_SAMPLES, _PASSES = 8 * SAMPLE_RATE, 3
 
-def share(vocabulary: harken.Vocabulary, audio: Floats) -> float:
-    """Percent of a core, in the blocks of a microphone."""
+
+def _listening(vocabulary: harken.Vocabulary) -> Callable[[Floats], float]:
+    """Gives the seconds that a stream's next samples take, in the blocks of a microphone."""
     detector = harken.Detector(vocabulary)
     detector.warm_up()
-    seconds = cpu(lambda: [detector.push(block) for block in audio.reshape(-1, STEP_SAMPLES)], 1)
-    return 100 * SAMPLE_RATE * seconds / len(audio)
+    return lambda audio: cpu(lambda: [detector.push(block) for block in audio.reshape(-1, STEP_SAMPLES)], 1)
 
 
-def _micro_wake_word(audio: Floats) -> float:
+def _micro_wake_word() -> Callable[[Floats], float]:
     word, spectra = MicroWakeWord.from_builtin(Model.OKAY_NABU), MicroWakeWordFeatures()
-    blocks = [to_pcm(block) for block in audio.reshape(-1, STEP_SAMPLES)]
-    seconds = cpu(lambda: [word.process_streaming(x) for block in blocks for x in spectra.process_streaming(block)], 1)
-    return 100 * SAMPLE_RATE * seconds / len(audio)
+
+    def seconds(audio: Floats) -> float:
+        blocks = [to_pcm(block) for block in audio.reshape(-1, STEP_SAMPLES)]
+        return cpu(lambda: [word.process_streaming(x) for block in blocks for x in spectra.process_streaming(block)], 1)
+
+    return seconds
+
+
+def share(vocabulary: harken.Vocabulary, audio: Floats) -> float:
+    """Percent of a core."""
+    return 100 * SAMPLE_RATE * _listening(vocabulary)(audio) / len(audio)
 
 
 def _local_wake(inputs: Inputs, audio: Floats) -> float:
@@ -63,9 +73,11 @@ def _pocketsphinx(inputs: Inputs) -> float:
 
 
 def _beside_micro(model: Path, audio: Floats) -> tuple[float, str]:
-    """They take turns, so that a change in the machine's speed meets both."""
-    vocabulary = harken.load(model)
-    ours, micro = np.median([(share(vocabulary, audio), _micro_wake_word(audio)) for _ in range(3)], axis=0)
+    """They take short turns, so that a change in the machine's speed meets both."""
+    listeners = _listening(harken.load(model)), _micro_wake_word()
+    turns = np.split(audio, range(_TURN_SAMPLES, len(audio), _TURN_SAMPLES)) * _PASSES
+    seconds = np.sum([[listen(turn) for listen in listeners] for turn in turns], axis=0)
+    ours, micro = 100 * SAMPLE_RATE * seconds / (_PASSES * len(audio))
     return ours, f"{ours:.3f}% against microWakeWord's {micro:.3f}%: **{ours / micro:.2f}**"
 
 
